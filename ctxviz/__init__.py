@@ -1,0 +1,1 @@
+"""See where in a language model a word takes on its meaning."""

@@ -1,0 +1,1 @@
+"""Measures and methods: arrays in, DataFrames out."""

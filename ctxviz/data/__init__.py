@@ -1,0 +1,1 @@
+"""Datasets, corpora and the readers of their formats."""

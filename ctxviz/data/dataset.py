@@ -1,0 +1,97 @@
+"""Uses of words, and pairs of them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+USE_COLUMNS = ("id", "word", "sentence", "start", "end", "use_key")
+
+
+class Problem(NamedTuple):
+    """A row of the source that could not be used."""
+
+    row: str
+    reason: str
+
+
+def use_keys(sentences: Iterable[str], starts: Iterable[int], ends: Iterable[int]) -> list[str]:
+    """What labels are stored under. Frozen: changing it would orphan every stored label."""
+    seen: Counter[tuple[str, int, int]] = Counter()
+    keys = []
+    for sentence, start, end in zip(sentences, starts, ends, strict=True):
+        text = f"{start}:{end}:{seen[sentence, start, end]}:{sentence}"
+        seen[sentence, start, end] += 1
+        keys.append(hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16])
+    return keys
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """`uses` has a row a use; `pairs` (`id1`, `id2`, maybe `same` and `rating`) is None without any.
+
+    Equal when the content is, so a dataset can key a cache. Treat the frames as read-only.
+    """
+
+    uses: pd.DataFrame
+    pairs: pd.DataFrame | None = None
+    name: str = ""
+    credit: str = ""
+    problems: tuple[Problem, ...] = ()
+    total: int | None = field(default=None, kw_only=True)  # how many uses there were, if these are a sample
+
+    @classmethod
+    def build(cls, uses: pd.DataFrame, pairs: pd.DataFrame | None = None, **about: Any) -> "Dataset":
+        """From checked `word, sentence, start, end`; adds `use_key`, which is also the `id` if none is given."""
+        uses = uses.reset_index(drop=True).astype({"start": "int64", "end": "int64"})
+        if "use_key" not in uses:
+            uses["use_key"] = use_keys(uses["sentence"], uses["start"], uses["end"])
+        if "id" not in uses:
+            uses["id"] = uses["use_key"]
+        first = [name for name in (*USE_COLUMNS[:-1], "sense") if name in uses]
+        others = [name for name in uses if name not in first and name != "use_key"]
+        return cls(uses[[*first, *others, "use_key"]], pairs, **about)
+
+    def take(self, rows: Any) -> "Dataset":
+        """The uses at these positions (or under this mask), with the pairs that lie wholly among them."""
+        uses = self.uses.iloc[rows].reset_index(drop=True)
+        pairs = self.pairs
+        if pairs is not None:
+            pairs = pairs[pairs["id1"].isin(uses["id"]) & pairs["id2"].isin(uses["id"])].reset_index(drop=True)
+        return replace(self, uses=uses, pairs=pairs)
+
+    @property
+    def has_senses(self) -> bool:
+        return "sense" in self.uses and bool(self.uses["sense"].notna().any())
+
+    @cached_property
+    def forms(self) -> list[str]:
+        """Each target as it is written in its sentence."""
+        spans = zip(self.uses["sentence"], self.uses["start"], self.uses["end"], strict=True)
+        return [sentence[start:end] for sentence, start, end in spans]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for frame in (self.uses, self.pairs):
+            if frame is not None:
+                digest.update(repr(list(frame.columns)).encode())
+                digest.update(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes())
+        return digest.hexdigest()[:24]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dataset) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __len__(self) -> int:
+        return len(self.uses)
+
+    def __repr__(self) -> str:
+        pairs = "" if self.pairs is None else f", {len(self.pairs)} pairs"
+        return f"<Dataset {self.name!r}: {len(self)} uses of {self.uses['word'].nunique()} words{pairs}>"

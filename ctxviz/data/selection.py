@@ -1,0 +1,14 @@
+"""Which uses of a source are wanted."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    word: tuple[str, ...] = ()  # none: every word of a dataset; a corpus refuses
+    language: str = "en"  # whose inflections to follow
+    without_form: tuple[str, ...] = ()  # written forms to leave out, in any letter case
+    where: tuple[str, ...] = ()  # "column=value"; values of one column are alternatives
+    min_sense: int = 0  # leave out senses with fewer uses
+    limit: int = 0  # at most this many uses a word, 0 for all; a larger sample contains a smaller one
+    seed: int = 0

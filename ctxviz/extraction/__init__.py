@@ -1,0 +1,1 @@
+"""Running a model over uses, and keeping the vectors."""

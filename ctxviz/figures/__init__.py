@@ -1,0 +1,1 @@
+"""Figures and typeset tables: DataFrames in, something to look at out."""

@@ -1,0 +1,1 @@
+"""Language models, and the sites at which a word can be read from them."""

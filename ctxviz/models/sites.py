@@ -1,0 +1,70 @@
+"""A site is a place in a model at which a word's vector can be read."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ctxviz.runtime.errors import CtxvizError
+
+DEFAULT_MODEL = "google-bert/bert-base-uncased"
+PAPER_SUBLAYERS = ("attention", "activation", "output")
+STREAM_SUBLAYERS = ("embedding", "residual", "output")
+
+
+class Site(NamedTuple):
+    layer: int
+    sublayer: str
+
+    def __str__(self) -> str:
+        return f"{self.layer}:{self.sublayer}"
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))
+
+
+SiteLike = Site | tuple[int, str] | str
+EMBEDDING = Site(0, "embedding")
+
+
+def as_site(site: SiteLike) -> Site:
+    """From `(9, "output")` or `"9:output"`."""
+    try:
+        layer, sublayer = site.split(":") if isinstance(site, str) else site
+        return Site(int(layer), sublayer.strip().lower())
+    except (TypeError, ValueError, AttributeError):
+        raise CtxvizError(f"{site!r} is not a site. Write a layer and a sub-layer, like 9:output.") from None
+
+
+def default_site(sites: Sequence[Site]) -> Site:
+    """`output` at three quarters of the depth, rounded up; failing that, the site nearest to it."""
+    wanted = math.ceil(0.75 * max(site.layer for site in sites))
+    return min(reversed(sites), key=lambda site: (site.sublayer != "output", abs(site.layer - wanted)))
+
+
+def find_site(site: SiteLike | None, sites: Sequence[Site]) -> Site:
+    """The site asked for, checked against those on offer; the default for None."""
+    if site is None:
+        return default_site(sites)
+    if (found := as_site(site)) in sites:
+        return found
+    layers: dict[str, list[int]] = {}
+    for layer, sublayer in sites:
+        layers.setdefault(sublayer, []).append(layer)
+    offer = ", ".join(f"{_ranges(numbers)}:{name}" for name, numbers in layers.items())
+    raise CtxvizError(f"There is no site {found} here. Choose from {offer}.")
+
+
+def sublayers_of(sites: Sequence[Site]) -> list[str]:
+    """The sub-layers above layer 0, in the order of computation."""
+    return list(dict.fromkeys(site.sublayer for site in sites if site.layer > 0))
+
+
+def default_sublayers(sites: Sequence[Site]) -> list[str]:
+    """The paper's three where the model has them, else all that it has."""
+    offered = sublayers_of(sites)
+    return list(PAPER_SUBLAYERS) if set(PAPER_SUBLAYERS) <= set(offered) else offered
+
+
+def _ranges(numbers: list[int]) -> str:
+    unbroken = len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1))
+    return f"{numbers[0]}–{numbers[-1]}" if unbroken else "/".join(map(str, numbers))

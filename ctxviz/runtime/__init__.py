@@ -1,0 +1,1 @@
+"""Errors, paths, downloads, progress and jobs: what belongs to the process."""

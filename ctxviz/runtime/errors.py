@@ -1,0 +1,16 @@
+"""The one exception that users meet."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class CtxvizError(Exception):
+    """A refusal. The message names the cause and the remedy, in plain text."""
+
+
+def suggest(given: str, known: Iterable[str], *, most: int = 8) -> str:
+    """A sentence for the end of a refusal: the nearest known name, or the first few."""
+    names = list(known)
+    if close := difflib.get_close_matches(given, names, n=1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Choose from: {', '.join(names[:most])}{', …' if len(names) > most else '.'}"

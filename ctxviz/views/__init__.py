@@ -1,0 +1,1 @@
+"""Views: a small frozen value in, a figure with its table out."""

@@ -1,0 +1,1 @@
+"""What the user made and must never lose: datasets, labels and talks."""

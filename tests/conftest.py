@@ -1,0 +1,22 @@
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def session_home(tmp_path_factory):
+    """One home for the whole run, so that tests share the vectors of real models."""
+    with pytest.MonkeyPatch.context() as patch:
+        path = tmp_path_factory.mktemp("home")
+        patch.setenv("CTXVIZ_HOME", str(path))
+        yield path
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home, for tests of what is stored."""
+    path = tmp_path / "home"
+    monkeypatch.setenv("CTXVIZ_HOME", str(path))
+    return path
