@@ -1,0 +1,1 @@
+"""Finding, checking and agreeing on the senses of a word."""

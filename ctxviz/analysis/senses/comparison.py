@@ -1,0 +1,64 @@
+"""Clusters against the labels that the data already has."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.analysis.senses.clusters import cluster
+from ctxviz.analysis.senses.features import rows_by_word, sense_codes
+from ctxviz.extraction.vectors import Vectors
+from ctxviz.models.sites import SiteLike, find_site
+from ctxviz.runtime.progress import task
+
+
+def contingency(clusters: np.ndarray, labels: Iterable[Any]) -> pd.DataFrame:
+    """Counts of one word's labelled uses: a row a cluster, a column a sense.
+
+    Senses are ordered by the cluster that holds most of them, so that agreement shows as a diagonal.
+    """
+    codes, senses = sense_codes(labels)
+    names, rows = np.unique(clusters, return_inverse=True)
+    counts = np.zeros((len(names), len(senses)), dtype=np.int64)
+    np.add.at(counts, (rows[codes >= 0], codes[codes >= 0]), 1)
+    order = sorted(range(len(senses)), key=lambda sense: (counts[:, sense].argmax(), -counts[:, sense].sum()))
+    columns = pd.Index(senses[order], name="sense")
+    return pd.DataFrame(counts[:, order], index=pd.Index(names, name="cluster"), columns=columns)
+
+
+def adjusted_rand(clusters: np.ndarray, labels: Iterable[Any]) -> float:
+    """ARI over one word's labelled uses: 1 is a perfect match, 0 is chance. NaN with fewer than two."""
+    # Importing scikit-learn for this alone would cost a cached answer more than all the rest.
+    counts = contingency(clusters, labels).to_numpy(dtype=np.float64)
+    if counts.sum() < 2:
+        return np.nan
+    both, clustered, labelled = _pairs(counts), _pairs(counts.sum(axis=1)), _pairs(counts.sum(axis=0))
+    if both == clustered == labelled:
+        return 1.0
+    chance = clustered * labelled / _pairs(counts.sum())
+    return (both - chance) / ((clustered + labelled) / 2 - chance)
+
+
+def ari_by_site(
+    vectors: Vectors, labels: Iterable[Any], *, sites: Sequence[SiteLike] | None = None, k: int | None = None
+) -> pd.DataFrame:
+    """A row a site: `layer`, `sublayer`, the number of `clusters` found there, and their `ari`.
+
+    With several words, both are means over the words that have two labelled uses or more.
+    """
+    chosen = vectors.sites if sites is None else [find_site(site, vectors.sites) for site in sites]
+    given = np.array(list(labels), dtype=object)
+    words = [rows for rows in rows_by_word(vectors.data.uses) if pd.notna(given[rows]).sum() > 1]
+    table = []
+    with task("Clustering at each site", len(chosen)) as advance:
+        for site in chosen:
+            found = cluster(vectors, site=site, k=k)
+            scores = [(found[rows].max() + 1, adjusted_rand(found[rows], given[rows])) for rows in words]
+            table.append((*site, *(np.mean(scores, axis=0) if scores else (np.nan, np.nan))))
+            advance(1)
+    return pd.DataFrame(table, columns=["layer", "sublayer", "clusters", "ari"])
+
+
+def _pairs(counts: np.ndarray) -> float:
+    return float(np.sum(counts * (counts - 1) / 2))
