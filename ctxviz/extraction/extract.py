@@ -1,0 +1,32 @@
+"""A dataset and a model in, vectors out."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.extraction.job import Job, targets_of
+from ctxviz.extraction.results import Results
+from ctxviz.extraction.vectors import Vectors
+from ctxviz.models.base import Pooling, Precision
+from ctxviz.models.sites import DEFAULT_MODEL, SiteLike
+
+
+def extract(
+    data: Dataset,
+    *,
+    model: str | Path = DEFAULT_MODEL,
+    sites: Iterable[SiteLike] | None = None,
+    pooling: Pooling = "mean",
+    precision: Precision = "exact",
+    device: str | None = None,
+    cache: bool = True,
+) -> Vectors:
+    """The vector of every use at each of `sites`, by default all that the model has.
+
+    `model` is a Hugging Face id, an ELMo name, or a local folder or vector file. `pooling` makes one vector
+    of a target's pieces. `precision="fast"` multiplies in 16 bits where that is quicker. `device` is as in
+    torch, by default CUDA or MPS where present. With `cache=False` the vectors are held in memory alone.
+    """
+    targets = targets_of(data)
+    job = Job.checked(model, sites, pooling, precision, device)
+    return Vectors(data, Results(job, targets, cache=cache))

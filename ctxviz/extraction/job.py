@@ -1,0 +1,113 @@
+"""One request for vectors, checked, and cut into batches for the model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.models.base import Model, ModelInfo, Pooling, Precision, Reading, Target
+from ctxviz.models.info import find, info_at
+from ctxviz.models.loaded import load
+from ctxviz.models.locate import Location
+from ctxviz.models.sites import Site, SiteLike, find_site
+from ctxviz.runtime.errors import CtxvizError, suggest
+
+FLAGS = "flags"  # beside the sites in a block of results: pieces, unknown and truncated, as int32
+_TOKENISED_AT_ONCE = 4096
+
+Block = dict[Any, np.ndarray]  # by Site, and FLAGS
+
+
+class Batch(NamedTuple):
+    rows: list[int]
+    readings: list[Reading]
+
+
+@dataclass(frozen=True)
+class Job:
+    location: Location
+    info: ModelInfo
+    sites: list[Site]
+    pooling: Pooling
+    precision: Precision
+    device: str | None
+
+    @classmethod
+    def checked(
+        cls,
+        model: str | Path,
+        sites: Iterable[SiteLike] | SiteLike | None = None,
+        pooling: Any = "mean",
+        precision: Any = "exact",
+        device: Any = None,
+    ) -> "Job":
+        for name, given, kind in (("pooling", pooling, Pooling), ("precision", precision, Precision)):
+            if given not in get_args(kind):
+                raise CtxvizError(f"There is no {name} {given!r}. {suggest(str(given), get_args(kind))}")
+        device = None if device is None else str(device)
+        location = find(model)
+        info = info_at(location, device)
+        return cls(location, info, _chosen(sites, info), pooling, precision, device)
+
+    def model(self) -> Model:
+        return load(self.location, self.device)
+
+    def run(self, targets: Sequence[Target]) -> Iterator[tuple[list[int], Block]]:
+        """Positions in `targets` with their results, a batch at a time and in no promised order."""
+        model = self.model()
+        for batch in batches(model, targets):
+            yield batch.rows, self.read(model, batch.readings)
+
+    def read(self, model: Model, readings: list[Reading]) -> Block:
+        kept = {"mean": slice(None), "first": slice(1), "last": slice(-1, None)}[self.pooling]
+        pooled = [reading._replace(positions=reading.positions[kept]) for reading in readings]
+        flags = [(len(reading.positions), reading.unknown, reading.truncated) for reading in readings]
+        return {**model.read(pooled, self.sites, self.precision), FLAGS: np.array(flags, dtype=np.int32)}
+
+
+def targets_of(data: Dataset) -> list[Target]:
+    if not isinstance(data, Dataset):
+        raise CtxvizError(f"Vectors come from a dataset, not a {type(data).__name__}. Call ctxviz.read first.")
+    return list(map(Target, *(data.uses[column].tolist() for column in ("sentence", "start", "end"))))
+
+
+def batches(model: Model, targets: Sequence[Target]) -> Iterator[Batch]:
+    """Sentences of like length together, and all the targets of a sentence in one pass."""
+    order = sorted(range(len(targets)), key=lambda row: (len(targets[row].sentence), targets[row].sentence))
+    for first in range(0, len(order), _TOKENISED_AT_ONCE):
+        rows = order[first : first + _TOKENISED_AT_ONCE]
+        yield from batched(rows, model.readings([targets[row] for row in rows]), model.batch_tokens)
+
+
+def batched(rows: Iterable[int], readings: Iterable[Reading], most_tokens: int) -> Iterator[Batch]:
+    passes: dict[tuple, list[tuple[int, Reading]]] = {}
+    for row, reading in zip(rows, readings, strict=True):
+        passes.setdefault(reading.tokens, []).append((row, reading))
+    batch, size = Batch([], []), 0
+    for tokens in sorted(passes, key=len):
+        if size and size + len(tokens) > most_tokens:
+            yield batch
+            batch, size = Batch([], []), 0
+        size += len(tokens)
+        for row, reading in passes[tokens]:
+            batch.rows.append(row)
+            batch.readings.append(reading)
+    if size:
+        yield batch
+
+
+def _chosen(sites: Any, info: ModelInfo) -> list[Site]:
+    """In the model's order. One site may stand alone, without a list around it."""
+    if sites is None:
+        return list(info.sites)
+    alone = isinstance(sites, str) or not isinstance(sites, Iterable)
+    given = [sites] if alone else list(sites)
+    if len(given) == 2 and isinstance(given[0], int | np.integer) and isinstance(given[1], str):
+        given = [tuple(given)]
+    if not given:
+        raise CtxvizError("No sites were asked for. Name at least one, or leave `sites` out to get them all.")
+    wanted = {find_site(site, info.sites) for site in given}
+    return [site for site in info.sites if site in wanted]

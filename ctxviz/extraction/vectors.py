@@ -1,0 +1,81 @@
+"""The vectors of a dataset's uses, a site at a time."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.extraction.job import FLAGS
+from ctxviz.extraction.results import Results
+from ctxviz.models.base import ModelInfo, Pooling, Precision
+from ctxviz.models.sites import Site, SiteLike, find_site
+
+
+class Vectors:
+    """`vectors[9, "output"]` is a float32 array of your own, whose row i is row i of `vectors.data.uses`."""
+
+    def __init__(self, data: Dataset, results: Results) -> None:
+        self.data = data
+        self.sites: list[Site] = list(results.job.sites)
+        self.info: ModelInfo = results.job.info
+        self.pooling: Pooling = results.job.pooling
+        self.precision: Precision = results.job.precision
+        self._results = results
+
+    def __getitem__(self, site: SiteLike) -> np.ndarray:
+        return self._results[find_site(site, self.sites)]
+
+    # Without this Python would iterate by asking for sites 0, 1, 2 and so on.
+    __iter__ = None
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __repr__(self) -> str:
+        return f"<Vectors of {len(self)} uses at {len(self.sites)} sites of {self.info.name}>"
+
+    @cached_property
+    def flags(self) -> pd.DataFrame:
+        """A row a use: its number of `pieces`, whether any is `unknown`, whether its sentence was `truncated`."""
+        frame = pd.DataFrame(self._results[FLAGS], columns=["pieces", "unknown", "truncated"])
+        return frame.astype({"pieces": "int64", "unknown": bool, "truncated": bool})
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What a reader of these vectors should know, in plain sentences."""
+        return (*self.info.notices, *self._notices_on_uses, *self._results.notices)
+
+    @cached_property
+    def _notices_on_uses(self) -> list[str]:
+        name, notices = self.info.name, []
+        if len(rows := np.flatnonzero(self.flags["unknown"])):
+            forms = list(dict.fromkeys(self.data.forms[row] for row in rows))
+            shown = ", ".join(f"“{form}”" for form in forms[:3]) + (", …" if len(forms) > 3 else "")
+            notices.append(
+                f"In {self._some(len(rows))} the target ({shown}) is wholly or partly unknown to {name}, "
+                "so its vector says little about the word. Try a model that covers the language."
+            )
+        if count := int(self.flags["truncated"].sum()):
+            notices.append(
+                f"In {self._some(count)} the sentence is longer than {name} can read at once; "
+                "it saw a window around the target."
+            )
+        if self.info.left_to_right and (alike := self._alike_so_far()):
+            opening = alike[0] if len(alike[0]) <= 50 else f"…{alike[0][-50:]}"
+            notices.append(
+                f"{name} reads left to right and sees nothing after the target. {len(alike):,} uses begin "
+                f"just as another does (“{opening} …”), so their vectors are identical whatever the sense."
+            )
+        return notices
+
+    def _some(self, count: int) -> str:
+        return "this use" if len(self) == 1 else f"{count:,} of {len(self):,} uses"
+
+    def _alike_so_far(self) -> list[str]:
+        """The openings, up to the end of the target, of uses that differ from another only after it."""
+        uses = self.data.uses
+        openings = [sentence[:end] for sentence, end in zip(uses["sentence"], uses["end"], strict=True)]
+        frame = uses[["sentence", "start"]].assign(opening=openings)
+        endings = frame.groupby(["opening", "start"])["sentence"].transform("nunique")
+        return frame.loc[endings > 1, "opening"].tolist()

@@ -1,0 +1,75 @@
+"""Where each family of transformers keeps the tensors that we call sites."""
+
+from typing import Literal, NamedTuple
+
+
+class Tap(NamedTuple):
+    side: Literal["input", "output"]
+    path: str  # of a module, within a block
+
+
+def into(path: str) -> Tap:
+    return Tap("input", path)
+
+
+def out_of(path: str) -> Tap:
+    return Tap("output", path)
+
+
+class Architecture(NamedTuple):
+    """`token` is the model's input table, `embedding` the first block's input and `output` each block's."""
+
+    blocks: str  # `*` stands for a number. Layers are counted as blocks run, so shared weights need no care.
+    attention: Tap
+    residual: Tap
+    activation: Tap
+    # The two halves of a plain feed-forward opening, which the tuned path computes in one step.
+    fused: tuple[str, str] | None = None
+
+
+_BERT = Architecture(
+    "encoder.layer.*",
+    into("attention.output.dense"),
+    out_of("attention.output"),
+    into("output.dense"),
+    fused=("intermediate.dense", "intermediate.intermediate_act_fn"),
+)
+_MPNET = _BERT._replace(attention=into("attention.attn.o"), residual=out_of("attention"))
+_DISTILBERT = Architecture(
+    "transformer.layer.*",
+    into("attention.out_lin"),
+    out_of("sa_layer_norm"),
+    into("ffn.lin2"),
+    fused=("ffn.lin1", "ffn.activation"),
+)
+_ALBERT = Architecture(
+    "encoder.albert_layer_groups.*.albert_layers.*",
+    into("attention.dense"),
+    out_of("attention"),
+    into("ffn_output"),
+    fused=("ffn", "activation"),
+)
+_MODERNBERT = Architecture("layers.*", into("attn.Wo"), into("mlp_norm"), into("mlp.Wo"))
+_GPT2 = Architecture("h.*", into("attn.c_proj"), into("ln_2"), into("mlp.c_proj"), fused=("mlp.c_fc", "mlp.act"))
+_LLAMA = Architecture(
+    "layers.*",
+    into("self_attn.o_proj"),
+    into("post_attention_layernorm"),
+    into("mlp.down_proj"),
+    fused=("mlp.gate_proj", "mlp.act_fn"),
+)
+_T5_ENCODER = Architecture(
+    "block.*", into("layer.0.SelfAttention.o"), out_of("layer.0"), into("layer.1.DenseReluDense.wo")
+)
+
+# By the `model_type` of config.json.
+ARCHITECTURES: dict[str, Architecture] = {
+    **dict.fromkeys(("bert", "roberta", "xlm-roberta", "camembert", "electra", "deberta", "deberta-v2"), _BERT),
+    "mpnet": _MPNET,
+    "distilbert": _DISTILBERT,
+    "albert": _ALBERT,
+    "modernbert": _MODERNBERT,
+    "gpt2": _GPT2,
+    **dict.fromkeys(("llama", "mistral", "qwen2", "qwen3", "smollm3"), _LLAMA),
+    **dict.fromkeys(("t5", "mt5"), _T5_ENCODER),
+}

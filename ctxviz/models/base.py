@@ -1,0 +1,79 @@
+"""What every kind of model takes and gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from ctxviz.models.sites import Site
+
+Pooling = Literal["mean", "first", "last"]
+Precision = Literal["exact", "fast"]
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelInfo:
+    name: str  # short, for captions
+    revision: str  # changes whenever the weights or the tokeniser do
+    sites: list[Site]
+    widths: dict[Site, int] = field(repr=False)
+    left_to_right: bool = False
+    can_mask: bool = False  # whether it can say which words would fit in a gap
+    is_static: bool = False
+    hiding: str = ""  # what stands in for a hidden word, as a sentence
+    notices: tuple[str, ...] = ()
+
+    @property
+    def depth(self) -> int:
+        return max(site.layer for site in self.sites)
+
+    def __hash__(self) -> int:
+        return hash(self.revision)
+
+
+class Target(NamedTuple):
+    sentence: str
+    start: int
+    end: int
+    hidden: Span | None = None  # a part of the sentence that the model is not to see
+
+
+class Reading(NamedTuple):
+    """A target as the model meets it. Readings with the same tokens share one pass."""
+
+    tokens: tuple  # of whatever the model reads: ids or words
+    positions: tuple[int, ...]  # the target's pieces among them
+    unknown: bool = False
+    truncated: bool = False
+
+
+class Model(Protocol):
+    info: ModelInfo
+    batch_tokens: int
+
+    def readings(self, targets: Sequence[Target]) -> list[Reading]: ...
+
+    def read(
+        self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision
+    ) -> dict[Site, np.ndarray]:
+        """For each site, a float32 row a reading: the mean over its positions."""
+        ...
+
+    def word_table(self) -> tuple[Sequence[str], np.ndarray]:
+        """The whole words that the model has a vector for before any context, and those vectors."""
+        ...
+
+    def memory(self) -> int:
+        """Bytes held."""
+        ...
+
+
+def window(length: int, positions: Sequence[int], most: int, *, left_to_right: bool = False) -> Span:
+    """At most `most` tokens around a target. It depends on nothing but that target and its sentence."""
+    first, last = positions[0], positions[-1] + 1
+    if left_to_right:
+        return max(0, last - most), last
+    start = min(first, max(0, min((first + last - most) // 2, length - most)))
+    return start, min(length, start + most)

@@ -1,0 +1,94 @@
+"""What a model offers, known without loading it once it has been seen."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ctxviz.models import notebook
+from ctxviz.models.base import ModelInfo
+from ctxviz.models.loaded import load
+from ctxviz.models.locate import ELMO_NAMES, SUGGESTED, Location, downloaded_ids, locate
+from ctxviz.models.sites import Site
+from ctxviz.runtime.errors import CtxvizError
+
+__all__ = [
+    "ModelInfo",
+    "NeedsDownload",
+    "describe",
+    "download",
+    "downloads_forbidden",
+    "find",
+    "known_models",
+    "warm",
+]
+
+_forbidden: ContextVar[bool] = ContextVar("downloads forbidden", default=False)
+
+
+class NeedsDownload(CtxvizError):
+    def __init__(self, model: str) -> None:
+        super().__init__(f"The model {model} is not on this machine yet. Download it first.")
+        self.model = model
+
+
+@contextmanager
+def downloads_forbidden() -> Iterator[None]:
+    """Inside this, whatever would start a download raises NeedsDownload; only `download` itself still does."""
+    token = _forbidden.set(True)
+    try:
+        yield
+    finally:
+        _forbidden.reset(token)
+
+
+def find(model: str | Path) -> Location:
+    """The model's files, downloaded if need be and if allowed."""
+    if location := locate(model):
+        return location
+    if _forbidden.get():
+        raise NeedsDownload(str(model).strip())
+    return download(model)
+
+
+def download(model: str | Path) -> Location:
+    if location := locate(model):
+        return location
+    from ctxviz.models.hub import fetch_model
+
+    fetch_model(str(model).strip())
+    if location := locate(model):
+        return location
+    raise CtxvizError(f"{model} lacks weights or a tokeniser, so it cannot be run. Choose another model.")
+
+
+def describe(model: str | Path) -> ModelInfo:
+    return info_at(find(model))
+
+
+@lru_cache(maxsize=64)
+def info_at(location: Location, device: str | None = None) -> ModelInfo:
+    def ask() -> dict[str, Any]:
+        info = load(location, device).info
+        return asdict(info) | {"widths": list(info.widths.values())}
+
+    kept = notebook.remembered(("info", location.revision), ask)
+    sites = [Site(*site) for site in kept["sites"]]
+    widths = dict(zip(sites, kept["widths"], strict=True))
+    restored = {"name": location.name, "sites": sites, "widths": widths, "notices": tuple(kept["notices"])}
+    return ModelInfo(**kept | restored)
+
+
+def warm(model: str | Path) -> None:
+    """Load a model ahead of its first use, if it is on this machine."""
+    if location := locate(model):
+        load(location)
+
+
+def known_models() -> list[str]:
+    """Names to suggest, those on this machine first."""
+    here = [*downloaded_ids(), *(name for name in ELMO_NAMES if locate(name))]
+    return list(dict.fromkeys([*(name for name in SUGGESTED if name in here), *here, *SUGGESTED, *ELMO_NAMES]))

@@ -1,0 +1,173 @@
+"""From the name a user gives to files on this disk. Nothing here touches the network."""
+
+import hashlib
+import json
+import re
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ctxviz.models import notebook
+from ctxviz.runtime.errors import CtxvizError, suggest
+from ctxviz.runtime.paths import downloads_dir
+
+SUGGESTED = (
+    "google-bert/bert-base-uncased",
+    "google-bert/bert-base-cased",
+    "google-bert/bert-base-multilingual-cased",
+    "distilbert/distilbert-base-uncased",
+    "FacebookAI/roberta-base",
+    "FacebookAI/xlm-roberta-base",
+    "answerdotai/ModernBERT-base",
+    "openai-community/gpt2",
+    "HuggingFaceTB/SmolLM2-135M",
+    "google-t5/t5-small",
+)
+ELMO_NAMES = {
+    "elmo-small": "2x1024_128_2048cnn_1xhighway",
+    "elmo-medium": "2x2048_256_2048cnn_1xhighway",
+    "elmo-original": "2x4096_512_2048cnn_2xhighway",
+    "elmo-5.5b": "2x4096_512_2048cnn_2xhighway_5.5B",
+}
+VECTOR_ENDINGS = (".txt", ".vec", ".zip", ".gz")
+_HUB_ID = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
+_READ_BY_TRANSFORMERS = (".json", ".safetensors", ".bin", ".txt", ".model")
+
+Kind = Literal["transformer", "elmo", "static"]
+
+
+class Location(NamedTuple):
+    kind: Kind
+    path: Path
+    name: str
+    revision: str
+    member: str = ""  # of a zip file
+
+
+def locate(model: str | Path) -> Location | None:
+    """None for a model that would have to be downloaded."""
+    given = str(model).strip()
+    if given.lower() in ELMO_NAMES:
+        folder = elmo_folder(given.lower())
+        complete = (folder / "options.json").is_file() and (folder / "weights.hdf5").is_file()
+        return _local(folder, given.lower()) if complete else None
+    with suppress(OSError, ValueError, RuntimeError):  # no possible path, such as one that is too long
+        path = Path(given).expanduser().absolute()
+        if given and path.exists() and not (is_hub_id(given) and path.is_dir() and not _holds_model(path)):
+            return _local(path, path.resolve().name)
+        for archive in path.parents:
+            if archive.suffix.lower() == ".zip" and archive.is_file():
+                member = path.relative_to(archive).as_posix()
+                return Location("static", archive, path.stem, _revision([archive], member), member)
+    if given.lower().startswith("elmo") and "/" not in given:
+        raise CtxvizError(f"There is no ELMo model called {given!r}. {suggest(given.lower(), ELMO_NAMES)}")
+    if not is_hub_id(given):
+        raise CtxvizError(
+            f"There is no model at {given!r}. Give a folder or vector file that exists, "
+            f"a Hugging Face id such as {SUGGESTED[0]}, or an ELMo name such as elmo-small."
+        )
+    return _downloaded(hub_id(given))
+
+
+def is_hub_id(name: str) -> bool:
+    plain = "--" not in name and ".." not in name and not name.lower().endswith(VECTOR_ENDINGS)
+    return plain and bool(_HUB_ID.fullmatch(name))
+
+
+def hub_id(name: str) -> str:
+    """The well-known models are still called by their old names, without the publisher."""
+    return next((known for known in SUGGESTED if known.partition("/")[2] == name), name)
+
+
+def hub_cache() -> Path:
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE)
+
+
+def downloaded_ids() -> list[str]:
+    names = (path.name.removeprefix("models--").replace("--", "/") for path in hub_cache().glob("models--*"))
+    return sorted((name for name in names if _downloaded(name)), key=str.lower)
+
+
+def elmo_folder(name: str) -> Path:
+    return downloads_dir() / name
+
+
+def elmo_files(folder: Path) -> tuple[Path, Path] | None:
+    """The options and the weights, under their official names or any that end like them."""
+    options = sorted(folder.glob("*options.json"))
+    weights = sorted(folder.glob("*weights.hdf5")) or sorted([*folder.glob("*.hdf5"), *folder.glob("*.h5")])
+    if len(options) > 1 and len(weights) > 1:
+        raise CtxvizError(f"{folder} holds several ELMo models. Give each a folder of its own.")
+    return (options[0], weights[0]) if options and weights else None
+
+
+def weight_files(folder: Path) -> list[Path]:
+    """Those that transformers would read; none unless all are there."""
+    for name in ("model.safetensors", "pytorch_model.bin"):
+        if (folder / name).is_file():
+            return [folder / name]
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+            index = json.loads((folder / f"{name}.index.json").read_bytes())
+            parts = [folder / part for part in sorted(set(index["weight_map"].values()))]
+            return parts if all(part.is_file() for part in parts) else []
+    return []
+
+
+def _downloaded(name: str) -> Location | None:
+    repository = hub_cache() / f"models--{name.replace('/', '--')}"
+    try:
+        commit = (repository / "refs" / "main").read_text(encoding="utf-8").strip()
+    except OSError:
+        return None
+    folder = repository / "snapshots" / commit
+    tokeniser = ("tokenizer.json", "vocab.*", "*.model")
+    if (folder / "config.json").is_file() and weight_files(folder) and any(any(folder.glob(f)) for f in tokeniser):
+        return Location("transformer", folder, name.rpartition("/")[2], commit)
+    return None
+
+
+def _holds_model(folder: Path) -> bool:
+    return (folder / "config.json").exists() or any(folder.glob("*options.json")) or not _is_elsewhere(folder)
+
+
+def _is_elsewhere(folder: Path) -> bool:
+    """Whether a folder that happens to lie here shares its name with a well-known model."""
+    return hub_id(folder.name) != folder.name
+
+
+def _local(path: Path, name: str) -> Location:
+    if path.is_file():
+        return Location("static", path, re.sub(r"(\.(txt|vec|zip|gz))+$", "", name), _revision([path]))
+    if (path / "config.json").is_file():
+        files = sorted(file for file in path.iterdir() if file.suffix in _READ_BY_TRANSFORMERS and file.is_file())
+        return Location("transformer", path, name, _revision(files))
+    if pair := elmo_files(path):
+        return Location("elmo", path, name, _revision(list(pair)))
+    vectors = [file for file in path.iterdir() if file.suffix.lower() in VECTOR_ENDINGS]
+    if len(vectors) == 1:
+        return _local(vectors[0], vectors[0].name)
+    raise CtxvizError(
+        f"{path} holds no model. A transformer's folder has config.json, ELMo's has options.json and "
+        "HDF5 weights, and for static vectors give the file itself."
+    )
+
+
+def _revision(files: list[Path], member: str = "") -> str:
+    try:
+        stats = [(file, file.stat()) for file in files]
+        hashes = [_file_hash(str(file), f"{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}") for file, s in stats]
+    except OSError as error:
+        raise CtxvizError(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.") from None
+    return hashlib.sha256(" ".join([*hashes, member]).encode()).hexdigest()[:40]
+
+
+@lru_cache(maxsize=1024)
+def _file_hash(path: str, stamp: str) -> str:
+    def compute() -> str:
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    return notebook.remembered(("file hash", path, stamp), compute)

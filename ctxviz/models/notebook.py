@@ -1,0 +1,43 @@
+"""Small answers about models, kept as files in the cache so that asking again needs no model."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ctxviz.runtime.paths import cache_dir
+
+# Raise this whenever a change alters what a model answers: all that was cached is then left behind.
+EXTRACTION_VERSION = 0
+
+T = TypeVar("T")
+
+
+def folder() -> Path:
+    return cache_dir() / "notes-1"
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps([EXTRACTION_VERSION, *parts]).encode()).hexdigest()[:32]
+
+
+def remembered(question: tuple, compute: Callable[[], T]) -> T:
+    """The answer must survive JSON. A note that is damaged or cannot be written only costs time."""
+    path = folder() / f"{digest(question)}.json"
+    with suppress(OSError, ValueError, TypeError):
+        check, answer = json.loads(path.read_bytes())
+        if check == digest(answer):
+            return answer
+    answer = compute()
+    partial = path.with_suffix(f".{uuid.uuid4().hex}.part")
+    with suppress(OSError):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_text(json.dumps([digest(answer), answer]), encoding="utf-8")
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    return answer

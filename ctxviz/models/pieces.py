@@ -1,0 +1,105 @@
+"""Characters to word pieces and back, by offsets alone."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from ctxviz.models.base import Reading, Span, Target, window
+
+BLANK = -1  # in place of an id: a hidden piece, for a model that has no mask token
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Pieces:
+    def __init__(self, tokenizer: Any, *, most: int, left_to_right: bool = False) -> None:
+        """From a transformers tokeniser, for a model that takes `most` tokens at once."""
+        self._backend: Tokenizer = tokenizer.backend_tokenizer
+        self._backend.no_padding()
+        self._backend.no_truncation()
+        self._backend.encode_special_tokens = True
+        added = self._backend.get_added_tokens_decoder()
+        self._special = {*tokenizer.all_special_ids, *(i for i, token in added.items() if token.special)}
+        self._unknown: int | None = tokenizer.unk_token_id
+        self.mask: int | None = tokenizer.mask_token_id
+        self.left_to_right = left_to_right
+        sample = self._backend.encode("a")
+        text = [i for i, sequence in enumerate(sample.sequence_ids) if sequence is not None]
+        self._opening, self._closing = sample.ids[: text[0]], sample.ids[text[-1] + 1 :]
+        self._room = most - len(self._opening) - len(self._closing)
+        self._is_space = cache(lambda id: not self._backend.decode([id], skip_special_tokens=False).strip())
+
+    def readings(self, targets: Sequence[Target]) -> list[Reading]:
+        readings = []
+        shared: dict[tuple, tuple] = {}
+        sentence, ids, offsets = None, [], []  # type: tuple[str | None, list[int], list[Span]]
+        for target in targets:
+            if target.sentence != sentence:
+                sentence = target.sentence
+                ids, offsets = self._split(sentence)
+            reading = self._reading(ids, offsets, target)
+            readings.append(reading._replace(tokens=shared.setdefault(reading.tokens, reading.tokens)))
+        return readings
+
+    def gap(self, reading: Reading) -> Reading:
+        """The same, with one mask token where the target was."""
+        first, last = reading.positions[0], reading.positions[-1]
+        return Reading((*reading.tokens[:first], self.mask, *reading.tokens[last + 1 :]), (first,))
+
+    @cached_property
+    def whole_words(self) -> dict[str, int]:
+        """The words that are one piece when they stand in the middle of a sentence."""
+        ids = sorted(set(self._backend.get_vocab().values()) - self._special)
+        texts = [text.strip() for text in self._backend.decode_batch([[i] for i in ids])]
+        words = [(text, i) for text, i in zip(texts, ids, strict=True) if _is_word(text)]
+        again = self._backend.encode_batch_fast([f" {text}" for text, _ in words], add_special_tokens=False)
+        return {text: i for (text, i), encoding in zip(words, again, strict=True) if encoding.ids == [i]}
+
+    def _split(self, sentence: str) -> tuple[list[int], list[Span]]:
+        encoding = self._backend.encode(_SURROGATE.sub("\ufffd", sentence), add_special_tokens=False)
+        if self._special.isdisjoint(encoding.ids):
+            return encoding.ids, encoding.offsets
+        # A SentencePiece vocabulary holds `<s>` and its like as ordinary entries, which text can match.
+        pieces: list[tuple[int, Span]] = []
+        for id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+            typed = self._backend.id_to_token(id) in sentence[start:end]
+            if id in self._special and (typed or id != self._unknown):
+                for at in range(start, end):
+                    spelt = self._backend.model.tokenize(sentence[at].strip() or "▁")
+                    pieces += [(token.id, (at, at + 1)) for token in spelt]
+            else:
+                pieces.append((id, (start, end)))
+        return [id for id, _ in pieces], [span for _, span in pieces]
+
+    def _covering(self, ids: list[int], offsets: list[Span], start: int, end: int) -> list[int]:
+        return [i for i, (a, b) in enumerate(offsets) if a < end and b > start and not self._is_space(ids[i])]
+
+    def _reading(self, ids: list[int], offsets: list[Span], target: Target) -> Reading:
+        positions = self._covering(ids, offsets, target.start, target.end)
+        if target.hidden:
+            hidden = set(self._covering(ids, offsets, *target.hidden)) - set(positions)
+            stand_in = BLANK if self.mask is None else self.mask
+            ids = [stand_in if i in hidden else id for i, id in enumerate(ids)]
+        unknown = not positions or any(ids[i] == self._unknown for i in positions)
+        if not positions:
+            # The tokeniser drops this target altogether, as it does invisible characters.
+            positions = [sum(end <= target.start for _, end in offsets)]
+            stand_in = BLANK if self._unknown is None else self._unknown
+            ids = [*ids[: positions[0]], stand_in, *ids[positions[0] :]]
+        if len(ids) <= self._room:
+            start, end = 0, len(ids)
+        else:
+            start, end = window(len(ids), positions, self._room, left_to_right=self.left_to_right)
+        return Reading(
+            (*self._opening, *ids[start:end], *self._closing),
+            tuple(i - start + len(self._opening) for i in positions if start <= i < end),
+            unknown,
+            truncated=start > 0 or (end < len(ids) and not self.left_to_right),
+        )
+
+
+def _is_word(text: str) -> bool:
+    # `isalpha` on the whole would turn away scripts whose vowels are combining marks.
+    return text[:1].isalpha() and text.isidentifier() and not any(c.isdigit() or c == "_" for c in text)
