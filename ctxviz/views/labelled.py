@@ -1,0 +1,67 @@
+"""People's labels in the place of a dataset's own senses, so that they serve on every page."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.runtime.errors import CtxvizError, suggest
+from ctxviz.workspace.labels import TEAM, read_books
+from ctxviz.workspace.labels.book import Book
+from ctxviz.workspace.labels.inventory import NON_SENSES, NOT_THIS_WORD, folded
+
+IMPORTED_SENSE = "imported_sense"
+
+
+def label_choices(data_id: str) -> list[str]:
+    """Whose labels there are: "team", then each annotator. Empty while there are none."""
+    return _choices(read_books(data_id))
+
+
+def _choices(books: dict[str, Book]) -> list[str]:
+    if not any(book.labels for book in books.values()):
+        return []
+    return [TEAM, *sorted({name for book in books.values() for name in book.annotators})]
+
+
+def checked_whose(books: dict[str, Book], whose: str) -> str:
+    if not (choices := _choices(books)):
+        raise CtxvizError("Nobody has labelled this dataset yet. Label it on the Senses page first.")
+    for choice in choices:
+        if folded(choice) == folded(whose):
+            return choice
+    raise CtxvizError(f"There are no labels by {whose!r} in this dataset. {suggest(whose, choices)}")
+
+
+def names_by_use(book: Book, whose: str) -> dict[str, str]:
+    return book.team if whose == TEAM else {use: label.name for use, label in book.by(whose).items()}
+
+
+def label_order(data_id: str, word: str) -> list[str]:
+    """A word's senses in the order they were added, which gives each a lasting colour."""
+    book = read_books(data_id).get(word)
+    return [sense.name for sense in book.inventory.senses] if book else []
+
+
+def with_labels(dataset: Dataset, data_id: str, whose: str) -> Dataset:
+    """`sense` becomes the team's labels or one annotator's; the dataset's own moves to `imported_sense`.
+
+    Uses that are unlabelled, unsure or disputed have no sense. Those that are "not this word" are left out.
+    """
+    books = read_books(data_id)
+    whose = checked_whose(books, whose)
+    names = {word: names_by_use(book, whose) for word, book in books.items()}
+    uses = dataset.uses.rename(columns={"sense": IMPORTED_SENSE})
+    uses = uses.loc[:, ~uses.columns.duplicated()]
+    given = pd.Series(
+        [names.get(word, {}).get(key) for word, key in zip(uses["word"], uses["use_key"], strict=True)],
+        index=uses.index,
+        dtype="str",
+    )
+    uses.insert(uses.columns.get_loc("end") + 1, "sense", given.mask(given.isin(NON_SENSES)))
+    pairs = dataset.pairs
+    if pairs is not None:
+        senses = uses.set_index("id")["sense"]
+        first, second = pairs["id1"].map(senses), pairs["id2"].map(senses)
+        pairs = pairs.assign(same=(first == second).astype("boolean").mask(first.isna() | second.isna()))
+    return replace(dataset, uses=uses, pairs=pairs).take((given != NOT_THIS_WORD).to_numpy())

@@ -1,0 +1,114 @@
+"""Where the work on one word stands: its senses, and everyone's labels, comments and stars."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from ctxviz.workspace.labels.history import Cell, Held, Kind, Value
+from ctxviz.workspace.labels.inventory import UNSURE, Inventory
+
+Mode = Literal["single", "bulk", "blind", "final"]
+LABEL_KINDS = ("label", "blind", "final")
+
+
+class Label(NamedTuple):
+    use_key: str
+    annotator: str
+    name: str  # a sense's present name, or one of NON_SENSES
+    time: str
+    mode: Mode
+
+
+def label_cell(use_key: str, annotator: str, mode: Mode) -> Cell:
+    """A blind label has a cell of its own, so that agreement outlasts a later change of mind."""
+    if mode == "final":
+        return Cell("final", use_key)
+    return Cell("blind" if mode == "blind" else "label", use_key, annotator)
+
+
+def label_value(sense: str, annotator: str, time: str, mode: Mode) -> Value:
+    return {"sense": sense, "by": annotator, "at": time, "mode": mode}
+
+
+def inventory_of(cells: Mapping[Cell, Value | None]) -> Inventory:
+    return Inventory({cell.key: value for cell, value in cells.items() if cell.kind == "sense" and value})
+
+
+class Book:
+    """A snapshot. `revision` grows with every change to the word."""
+
+    def __init__(self, word: str, cells: Mapping[Cell, Held]) -> None:
+        self.word = word
+        self.revision = max((held.action for held in cells.values()), default=0)
+        self._values = {cell: held.value for cell, held in cells.items() if held.value is not None}
+        self.inventory = inventory_of(self._values)
+
+    def _of_kind(self, *kinds: Kind) -> Iterator[tuple[Cell, Value]]:
+        return ((cell, value) for cell, value in self._values.items() if cell.kind in kinds)
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        """Oldest first. Within one second, a blind label counts as the earlier."""
+        labels = [
+            Label(cell.key, value["by"], self.inventory.name(value["sense"]), value["at"], value["mode"])
+            for cell, value in self._of_kind("label", "blind", "final")
+        ]
+        return sorted(labels, key=lambda label: (label.time, label.mode != "blind", label.annotator))
+
+    @cached_property
+    def opinions(self) -> dict[str, dict[str, Label]]:
+        """By use and annotator, each one's latest label."""
+        opinions: dict[str, dict[str, Label]] = defaultdict(dict)
+        for label in self.labels:
+            if label.mode != "final":
+                opinions[label.use_key][label.annotator] = label
+        return dict(opinions)
+
+    @cached_property
+    def annotators(self) -> list[str]:
+        return sorted({label.annotator for label in self.labels if label.mode != "final"})
+
+    def by(self, annotator: str) -> dict[str, Label]:
+        return {use: given[annotator] for use, given in self.opinions.items() if annotator in given}
+
+    def blind_by(self, annotator: str) -> dict[str, Label]:
+        return {one.use_key: one for one in self.labels if one.mode == "blind" and one.annotator == annotator}
+
+    @cached_property
+    def finals(self) -> dict[str, Label]:
+        return {label.use_key: label for label in self.labels if label.mode == "final"}
+
+    @cached_property
+    def _answers(self) -> dict[str, set[str]]:
+        """To be unsure is to abstain."""
+        return {use: {one.name for one in given.values()} - {UNSURE} for use, given in self.opinions.items()}
+
+    @cached_property
+    def team(self) -> dict[str, str]:
+        """The final label, or else the one that nobody contests. A disputed use has none."""
+        agreed = {use: next(iter(names), UNSURE) for use, names in self._answers.items() if len(names) < 2}
+        return agreed | {use: label.name for use, label in self.finals.items()}
+
+    @cached_property
+    def disputed(self) -> list[str]:
+        """Uses on which annotators differ, settled or not."""
+        return sorted(use for use, names in self._answers.items() if len(names) > 1)
+
+    @cached_property
+    def sizes(self) -> Counter[str]:
+        return Counter(self.team.values())
+
+    @cached_property
+    def comments(self) -> dict[tuple[str, str], str]:
+        """By use and annotator."""
+        return {(cell.key, cell.owner): value["text"] for cell, value in self._of_kind("comment")}
+
+    @cached_property
+    def stars(self) -> set[str]:
+        return {cell.key for cell, _ in self._of_kind("star")}
+
+    @cached_property
+    def touched(self) -> set[str]:
+        """Every use that has a label, a comment or a star."""
+        return {cell.key for cell in self._values if cell.kind != "sense"}

@@ -1,0 +1,202 @@
+"""The append-only record of label work, from which everything else is read.
+
+Each thing that can be changed (a sense, one person's label of one use, a star) is a cell holding a small
+JSON value. An action sets some cells, and a cell's value is the last one set. Undoing appends an action too.
+"""
+
+import json
+import sqlite3
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+import pandas as pd
+
+from ctxviz.workspace.database import connect
+
+_APPEND_ONLY = "".join(
+    f"CREATE TRIGGER {table}_no_{verb.lower()} BEFORE {verb} ON {table} "
+    "BEGIN SELECT RAISE(ABORT, 'the history of labels is append-only'); END;\n"
+    for table in ("label_actions", "label_changes")
+    for verb in ("UPDATE", "DELETE")
+)
+_MIGRATIONS = [
+    """
+    CREATE TABLE label_actions (
+        id INTEGER PRIMARY KEY,
+        dataset TEXT NOT NULL,
+        word TEXT NOT NULL,
+        annotator TEXT NOT NULL,
+        client TEXT NOT NULL,
+        at TEXT NOT NULL,
+        step TEXT NOT NULL CHECK (step IN ('do', 'undo', 'redo')),
+        description TEXT NOT NULL,
+        token TEXT UNIQUE
+    );
+    CREATE INDEX label_actions_by_word ON label_actions (dataset, word);
+    CREATE TABLE label_changes (
+        action INTEGER NOT NULL REFERENCES label_actions (id),
+        kind TEXT NOT NULL,
+        key TEXT NOT NULL,
+        owner TEXT NOT NULL,
+        before TEXT,
+        after TEXT,
+        PRIMARY KEY (action, kind, key, owner)
+    ) WITHOUT ROWID;
+    CREATE TABLE label_uses (
+        dataset TEXT NOT NULL,
+        word TEXT NOT NULL,
+        use_key TEXT NOT NULL,
+        id TEXT NOT NULL,
+        sentence TEXT NOT NULL,
+        start INTEGER NOT NULL,
+        end INTEGER NOT NULL,
+        PRIMARY KEY (dataset, word, use_key)
+    ) WITHOUT ROWID;
+    """
+    + _APPEND_ONLY
+]
+USE_FIELDS = ["use_key", "id", "sentence", "start", "end"]
+
+Kind = Literal["sense", "label", "blind", "final", "comment", "star"]
+Step = Literal["do", "undo", "redo"]
+Value = dict[str, Any]
+
+
+class Cell(NamedTuple):
+    kind: Kind
+    key: str  # a sense's id, or a use's key
+    owner: str = ""  # an annotator, or nobody for what the team shares
+
+
+class Held(NamedTuple):
+    """What a cell holds, None once it is emptied, and which action of which browser put it there."""
+
+    value: Value | None
+    action: int
+    client: str
+
+
+class Action(NamedTuple):
+    id: int
+    description: str
+    token: str | None
+
+
+def transaction(*, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
+    return connect("labels", _MIGRATIONS, write=write)
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def words_of(db: sqlite3.Connection, data: str) -> list[str]:
+    rows = db.execute("SELECT DISTINCT word FROM label_actions WHERE dataset = ? ORDER BY word", (data,))
+    return [word for (word,) in rows]
+
+
+def datasets_with(db: sqlite3.Connection, word: str) -> list[str]:
+    return [data for (data,) in db.execute("SELECT DISTINCT dataset FROM label_uses WHERE word = ?", (word,))]
+
+
+def annotators_of(db: sqlite3.Connection) -> list[str]:
+    """Everyone who has worked in this workspace, or whose work was imported into it."""
+    rows = db.execute("SELECT annotator FROM label_actions UNION SELECT owner FROM label_changes ORDER BY 1")
+    return [name for (name,) in rows if name]
+
+
+class History:
+    """The record of one word of one dataset, within one transaction."""
+
+    def __init__(self, db: sqlite3.Connection, data: str, word: str) -> None:
+        self._db = db
+        self._scope = (data, word)
+
+    def cells(self) -> dict[Cell, Held]:
+        # With max(), SQLite takes the other columns from the row that holds the maximum.
+        rows = self._db.execute(
+            "SELECT kind, key, owner, after, max(action), client FROM label_changes "
+            "JOIN label_actions ON id = action WHERE dataset = ? AND word = ? GROUP BY kind, key, owner",
+            self._scope,
+        )
+        return {Cell(*row[:3]): Held(_decoded(row[3]), row[4], row[5]) for row in rows}
+
+    def changes(self, action: int) -> dict[Cell, tuple[Value | None, Value | None]]:
+        """Each cell that an action set, with its values before and after."""
+        rows = self._db.execute(
+            "SELECT kind, key, owner, before, after FROM label_changes WHERE action = ?", (action,)
+        )
+        return {Cell(*row[:3]): (_decoded(row[3]), _decoded(row[4])) for row in rows}
+
+    def has(self, token: str) -> bool:
+        return (
+            self._db.execute("SELECT 1 FROM label_actions WHERE token = ?", (token,)).fetchone() is not None
+        )
+
+    def stacks(self, annotator: str) -> tuple[list[Action], list[Action]]:
+        """What this person could undo, and redo, the next one last. Either is done by reversing it."""
+        done: list[Action] = []
+        undone: list[Action] = []
+        rows = self._db.execute(
+            "SELECT step, id, description, token FROM label_actions "
+            "WHERE dataset = ? AND word = ? AND annotator = ? ORDER BY id",
+            (*self._scope, annotator),
+        )
+        for step, *action in rows:
+            if step == "undo":
+                done.pop()
+                undone.append(Action(*action))
+            else:
+                done.append(Action(*action))
+                undone = undone[:-1] if step == "redo" else []
+        return done, undone
+
+    def append(
+        self,
+        changes: dict[Cell, tuple[Value | None, Value | None]],
+        *,
+        annotator: str,
+        client: str,
+        step: Step,
+        description: str,
+        token: str | None,
+    ) -> None:
+        action = self._db.execute(
+            "INSERT INTO label_actions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*self._scope, annotator, client, now(), step, description, token),
+        ).lastrowid
+        self._db.executemany(
+            "INSERT INTO label_changes VALUES (?, ?, ?, ?, ?, ?)",
+            [(action, *cell, *map(_encoded, values)) for cell, values in changes.items()],
+        )
+
+    def remember(self, uses: pd.DataFrame) -> None:
+        """Keep the sentences beside their labels, so that a label still makes sense if its use goes."""
+        self._db.executemany(
+            "INSERT OR IGNORE INTO label_uses VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(*self._scope, *use) for use in uses[USE_FIELDS].to_numpy(dtype=object).tolist()],
+        )
+
+    def remembered(self) -> pd.DataFrame:
+        rows = self._db.execute(
+            "SELECT use_key, id, sentence, start, end FROM label_uses WHERE dataset = ? AND word = ?",
+            self._scope,
+        )
+        return pd.DataFrame([tuple(row) for row in rows], columns=USE_FIELDS)
+
+    def log(self, most: int) -> pd.DataFrame:
+        rows = self._db.execute(
+            "SELECT at, annotator, step, description FROM label_actions "
+            "WHERE dataset = ? AND word = ? ORDER BY id DESC LIMIT ?",
+            (*self._scope, most),
+        )
+        return pd.DataFrame([tuple(row) for row in rows], columns=["time", "annotator", "step", "action"])
+
+
+def _encoded(value: Value | None) -> str | None:
+    return None if value is None else json.dumps(value, sort_keys=True)
+
+
+def _decoded(text: str | None) -> Value | None:
+    return None if text is None else json.loads(text)
