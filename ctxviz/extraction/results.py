@@ -1,27 +1,154 @@
-import numpy as np
+"""A job's results: found in the cache, computed where they are not, and again where it fails."""
 
-from ctxviz.extraction.job import FLAGS
+import hashlib
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+
+from ctxviz.extraction import shards
+from ctxviz.extraction.index import TROUBLE
+from ctxviz.extraction.job import FLAGS, Block, Job
+from ctxviz.extraction.store import Lease, Stored
+from ctxviz.models import notebook
+from ctxviz.models.base import Target
+from ctxviz.models.sites import Site
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.limits import GB
 from ctxviz.runtime.progress import task
 
-_kept = {}
+Engine = Callable[[Job, Sequence[Target]], Iterator[tuple[list[int], Block]]]
+_SHARD_BYTES = 64 << 20
+_SHARD_SECONDS = 10  # the most work that being killed can lose
+
+
+class _InMemory(NamedTuple):
+    block: Block
+    names: frozenset[str]
+    uses: np.ndarray
+    rows: np.ndarray
 
 
 class Results:
-    notices = ()
+    def __init__(
+        self, job: Job, targets: Sequence[Target], *, cache: bool = True, engine: Engine = Job.run
+    ) -> None:
+        self.job, self._targets = job, targets
+        self.notices: list[str] = []
+        # A static model's vectors are quicker to look up than to cache.
+        self._lease = Lease() if cache and not job.info.is_static else None
+        self._storing = self._lease is not None
+        self._keys = _keys(job, targets) if self._lease else []
+        self._seals = shards.seals_of(self._keys)
+        self._parts: list[Stored | _InMemory] = [*self._lease.find(self._keys)] if self._lease else []
+        self._repairing = threading.Lock()
+        self._complete(engine)
 
-    def __init__(self, job, targets, *, cache=True):
-        self.job = job
-        key = (job.location, job.pooling, tuple(job.sites), tuple(targets))
-        if key not in _kept:
-            arrays = {site: np.empty((len(targets), job.info.widths[site]), np.float32) for site in job.sites}
-            arrays[FLAGS] = np.empty((len(targets), 3), np.int32)
-            with task(f"Running {job.info.name}", len(targets)) as advance:
-                for rows, block in job.run(targets):
-                    for name, array in arrays.items():
-                        array[rows] = block[name]
+    def __getitem__(self, name: Site | str) -> np.ndarray:
+        """A site's vectors, or FLAGS."""
+        found, failures = self._gather(name), 0
+        while found is None:
+            with self._repairing:
+                if (failures := failures + 1) > 2:
+                    self._stop_storing("what is written there does not read back")
+                self._complete(Job.run)
+            found = self._gather(name)
+        return found
+
+    def _gather(self, name: Site | str) -> np.ndarray | None:
+        count, tensor = len(self._targets), str(name)
+        width, dtype = (self.job.info.widths[name], "float32") if isinstance(name, Site) else (3, "int32")
+        found, lacking = np.empty((count, width), dtype), np.ones(count, bool)
+        for part in self._parts:
+            if tensor not in part.names or not (needed := lacking[part.uses]).any():
+                continue
+            uses, rows = part.uses[needed], part.rows[needed]
+            if isinstance(part, _InMemory):
+                found[uses] = part.block[name][rows]
+            else:
+                try:
+                    found[uses] = shards.read(part.path, tensor, rows, self._seals[uses])
+                except shards.Damaged:
+                    self._discard(part)
+                    continue
+            lacking[uses] = False
+        return None if lacking.any() else found
+
+    def _discard(self, damaged: Stored) -> None:
+        assert self._lease
+        with self._repairing:
+            self._lease.discard(damaged.path)
+            self._parts = [part for part in self._parts if part is not damaged]
+
+    def _complete(self, engine: Engine) -> None:
+        """Run the model on the uses that lack any site, as far as the sites that any of them lacks."""
+        names = [*map(str, self.job.sites), FLAGS]
+        have = np.zeros((len(self._targets), len(names)), bool)
+        for part in self._parts:
+            have[part.uses] |= np.array([name in part.names for name in names])
+        uses = np.flatnonzero(~have.all(axis=1))
+        if not len(uses):
+            return
+        sites = [site for site, whole in zip(self.job.sites, have.all(axis=0), strict=False) if not whole]
+        job = replace(self.job, sites=sites or self.job.sites[:1])
+        bytes_a_use = 4 * sum(job.info.widths[site] for site in job.sites)
+        left = len(uses)
+        self._check_memory(left * bytes_a_use)
+        pending: list[tuple[np.ndarray, Block]] = []
+        since = time.monotonic()
+        try:
+            with task(f"Running {job.info.name}", len(uses)) as advance:
+                for rows, block in engine(job, [self._targets[use] for use in uses]):
+                    pending.append((uses[rows], block))
+                    left -= len(rows)
+                    size = bytes_a_use * sum(len(done) for done, _ in pending)
+                    if size >= _SHARD_BYTES or time.monotonic() - since > _SHARD_SECONDS:
+                        self._keep(pending)
+                        self._check_memory(left * bytes_a_use)
+                        since = time.monotonic()
                     advance(len(rows))
-            _kept[key] = arrays
-        self._arrays = _kept[key]
+        finally:
+            self._keep(pending)  # also when interrupted, so that the next run goes on from here
 
-    def __getitem__(self, name):
-        return self._arrays[name].copy()
+    def _keep(self, pending: list[tuple[np.ndarray, Block]]) -> None:
+        if not pending:
+            return
+        uses = np.concatenate([uses for uses, _ in pending])
+        block = {name: np.concatenate([block[name] for _, block in pending]) for name in pending[0][1]}
+        pending.clear()
+        where = frozenset(map(str, block)), uses, np.arange(len(uses))
+        part: Stored | _InMemory = _InMemory(block, *where)
+        if self._lease and self._storing:
+            try:
+                part = Stored(
+                    self._lease.add(self.job.info.name, [self._keys[use] for use in uses], block), *where
+                )
+            except TROUBLE as error:
+                self._stop_storing(str(getattr(error, "strerror", None) or error))
+        self._parts = [*self._parts, part]
+
+    def _stop_storing(self, reason: str) -> None:
+        if self._lease and self._storing:
+            self._storing = False
+            self.notices.append(
+                f"The cache in {self._lease.folder.parent} cannot be written ({reason.lower()}), so these "
+                "vectors will be computed again next time. Free some space, or set CTXVIZ_HOME to another folder."
+            )
+
+    def _check_memory(self, size: int) -> None:
+        if not self._storing and size > (free := psutil.virtual_memory().available) * 0.7:
+            refusal = (
+                f"Without the cache these vectors need {size / GB:.1f} GB of memory, and {free / GB:.1f} GB is "
+                "free. Ask for fewer uses or sites."
+            )
+            raise CtxvizError(" ".join([*self.notices, refusal]))
+
+
+def _keys(job: Job, targets: Sequence[Target]) -> list[str]:
+    space = notebook.digest(job.info.revision, job.pooling, job.precision)
+    texts = (f"{space}:{start}:{end}:{hidden}:{sentence}" for sentence, start, end, hidden in targets)
+    return [hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:32] for text in texts]

@@ -61,8 +61,8 @@ class Model(Protocol):
         """For each site, a float32 row a reading: the mean over its positions."""
         ...
 
-    def word_table(self) -> tuple[Sequence[str], np.ndarray]:
-        """The whole words that the model has a vector for before any context, and those vectors."""
+    def word_table(self, spelt: Sequence[str]) -> tuple[Sequence[str], np.ndarray]:
+        """Its whole words and their vectors before any context; `spelt`, if it has no vocabulary."""
         ...
 
     def memory(self) -> int:
@@ -72,6 +72,8 @@ class Model(Protocol):
 
 def window(length: int, positions: Sequence[int], most: int, *, left_to_right: bool = False) -> Span:
     """At most `most` tokens around a target. It depends on nothing but that target and its sentence."""
+    if length <= most:
+        return 0, length
     first, last = positions[0], positions[-1] + 1
     if left_to_right:
         return max(0, last - most), last

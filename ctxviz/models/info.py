@@ -91,4 +91,6 @@ def warm(model: str | Path) -> None:
 def known_models() -> list[str]:
     """Names to suggest, those on this machine first."""
     here = [*downloaded_ids(), *(name for name in ELMO_NAMES if locate(name))]
-    return list(dict.fromkeys([*(name for name in SUGGESTED if name in here), *here, *SUGGESTED, *ELMO_NAMES]))
+    return list(
+        dict.fromkeys([*(name for name in SUGGESTED if name in here), *here, *SUGGESTED, *ELMO_NAMES])
+    )

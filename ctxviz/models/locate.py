@@ -54,7 +54,8 @@ def locate(model: str | Path) -> Location | None:
         return _local(folder, given.lower()) if complete else None
     with suppress(OSError, ValueError, RuntimeError):  # no possible path, such as one that is too long
         path = Path(given).expanduser().absolute()
-        if given and path.exists() and not (is_hub_id(given) and path.is_dir() and not _holds_model(path)):
+        namesake = hub_id(given) in SUGGESTED and not (path / "config.json").exists()
+        if given and path.exists() and not namesake:
             return _local(path, path.resolve().name)
         for archive in path.parents:
             if archive.suffix.lower() == ".zip" and archive.is_file():
@@ -124,25 +125,22 @@ def _downloaded(name: str) -> Location | None:
         return None
     folder = repository / "snapshots" / commit
     tokeniser = ("tokenizer.json", "vocab.*", "*.model")
-    if (folder / "config.json").is_file() and weight_files(folder) and any(any(folder.glob(f)) for f in tokeniser):
+    if (
+        (folder / "config.json").is_file()
+        and weight_files(folder)
+        and any(any(folder.glob(f)) for f in tokeniser)
+    ):
         return Location("transformer", folder, name.rpartition("/")[2], commit)
     return None
-
-
-def _holds_model(folder: Path) -> bool:
-    return (folder / "config.json").exists() or any(folder.glob("*options.json")) or not _is_elsewhere(folder)
-
-
-def _is_elsewhere(folder: Path) -> bool:
-    """Whether a folder that happens to lie here shares its name with a well-known model."""
-    return hub_id(folder.name) != folder.name
 
 
 def _local(path: Path, name: str) -> Location:
     if path.is_file():
         return Location("static", path, re.sub(r"(\.(txt|vec|zip|gz))+$", "", name), _revision([path]))
     if (path / "config.json").is_file():
-        files = sorted(file for file in path.iterdir() if file.suffix in _READ_BY_TRANSFORMERS and file.is_file())
+        files = sorted(
+            file for file in path.iterdir() if file.suffix in _READ_BY_TRANSFORMERS and file.is_file()
+        )
         return Location("transformer", path, name, _revision(files))
     if pair := elmo_files(path):
         return Location("elmo", path, name, _revision(list(pair)))
@@ -160,7 +158,9 @@ def _revision(files: list[Path], member: str = "") -> str:
         stats = [(file, file.stat()) for file in files]
         hashes = [_file_hash(str(file), f"{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}") for file, s in stats]
     except OSError as error:
-        raise CtxvizError(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.") from None
+        raise CtxvizError(
+            f"{error.filename} cannot be read: {error.strerror}. Check its permissions."
+        ) from None
     return hashlib.sha256(" ".join([*hashes, member]).encode()).hexdigest()[:40]
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from ctxviz.runtime.paths import cache_dir
 
 # Raise this whenever a change alters what a model answers: all that was cached is then left behind.
-EXTRACTION_VERSION = 0
+EXTRACTION_VERSION = 1
 
 T = TypeVar("T")
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from tokenizers import Tokenizer
@@ -29,18 +31,17 @@ class Pieces:
         text = [i for i, sequence in enumerate(sample.sequence_ids) if sequence is not None]
         self._opening, self._closing = sample.ids[: text[0]], sample.ids[text[-1] + 1 :]
         self._room = most - len(self._opening) - len(self._closing)
+        self._whole_words: dict[bool, dict[str, int]] = {}
         self._is_space = cache(lambda id: not self._backend.decode([id], skip_special_tokens=False).strip())
 
     def readings(self, targets: Sequence[Target]) -> list[Reading]:
         readings = []
         shared: dict[tuple, tuple] = {}
-        sentence, ids, offsets = None, [], []  # type: tuple[str | None, list[int], list[Span]]
-        for target in targets:
-            if target.sentence != sentence:
-                sentence = target.sentence
-                ids, offsets = self._split(sentence)
-            reading = self._reading(ids, offsets, target)
-            readings.append(reading._replace(tokens=shared.setdefault(reading.tokens, reading.tokens)))
+        for sentence, alike in groupby(targets, attrgetter("sentence")):
+            ids, offsets = self._split(sentence)
+            for target in alike:
+                reading = self._reading(ids, offsets, target)
+                readings.append(reading._replace(tokens=shared.setdefault(reading.tokens, reading.tokens)))
         return readings
 
     def gap(self, reading: Reading) -> Reading:
@@ -48,14 +49,21 @@ class Pieces:
         first, last = reading.positions[0], reading.positions[-1]
         return Reading((*reading.tokens[:first], self.mask, *reading.tokens[last + 1 :]), (first,))
 
-    @cached_property
-    def whole_words(self) -> dict[str, int]:
-        """The words that are one piece when they stand in the middle of a sentence."""
-        ids = sorted(set(self._backend.get_vocab().values()) - self._special)
-        texts = [text.strip() for text in self._backend.decode_batch([[i] for i in ids])]
-        words = [(text, i) for text, i in zip(texts, ids, strict=True) if _is_word(text)]
-        again = self._backend.encode_batch_fast([f" {text}" for text, _ in words], add_special_tokens=False)
-        return {text: i for (text, i), encoding in zip(words, again, strict=True) if encoding.ids == [i]}
+    def opens(self, reading: Reading) -> bool:
+        return reading.positions[0] == len(self._opening)
+
+    def whole_words(self, *, opening: bool = False) -> dict[str, int]:
+        """The words that are one piece in the middle of a sentence, or else at its opening."""
+        if opening not in self._whole_words:
+            ids = sorted(set(self._backend.get_vocab().values()) - self._special)
+            texts = [text.strip() for text in self._backend.decode_batch([[i] for i in ids])]
+            words = [(text, i) for text, i in zip(texts, ids, strict=True) if _is_word(text)]
+            written = [text if opening else f" {text}" for text, _ in words]
+            again = zip(
+                words, self._backend.encode_batch_fast(written, add_special_tokens=False), strict=True
+            )
+            self._whole_words[opening] = {text: i for (text, i), encoding in again if encoding.ids == [i]}
+        return self._whole_words[opening]
 
     def _split(self, sentence: str) -> tuple[list[int], list[Span]]:
         encoding = self._backend.encode(_SURROGATE.sub("\ufffd", sentence), add_special_tokens=False)
@@ -88,10 +96,7 @@ class Pieces:
             positions = [sum(end <= target.start for _, end in offsets)]
             stand_in = BLANK if self._unknown is None else self._unknown
             ids = [*ids[: positions[0]], stand_in, *ids[positions[0] :]]
-        if len(ids) <= self._room:
-            start, end = 0, len(ids)
-        else:
-            start, end = window(len(ids), positions, self._room, left_to_right=self.left_to_right)
+        start, end = window(len(ids), positions, self._room, left_to_right=self.left_to_right)
         return Reading(
             (*self._opening, *ids[start:end], *self._closing),
             tuple(i - start + len(self._opening) for i in positions if start <= i < end),

@@ -7,7 +7,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 
 from ctxviz.models.architectures import Architecture, into, out_of
@@ -61,8 +60,10 @@ class Taps:
             if site == last_attention:
                 on_last_attention()
 
-        with ExitStack() as hooks, suppress(_Enough), torch.inference_mode():
+        with ExitStack() as hooks, suppress(_Enough):
             for name, side, module in self._points:
-                register = module.register_forward_pre_hook if side == "input" else module.register_forward_hook
+                register = (
+                    module.register_forward_pre_hook if side == "input" else module.register_forward_hook
+                )
                 hooks.enter_context(register(partial(keep, name), with_kwargs=True))
             yield found

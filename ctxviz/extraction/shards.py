@@ -1,0 +1,57 @@
+"""Immutable safetensors files of results: one tensor a site, and a checksum for each of its rows."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from ctxviz.extraction.job import Block
+
+
+class Damaged(Exception):
+    """The shard is gone, cut short, or does not hold what was written."""
+
+
+def seals_of(keys: Sequence[str]) -> np.ndarray:
+    """A part of each key, which goes into the checksums so that no row can pass for another use's."""
+    return np.array([int(key[:16], 16) for key in keys], dtype=np.uint64)
+
+
+def write(path: Path, block: Block, seals: np.ndarray) -> int:
+    tensors = {str(name): rows for name, rows in block.items()}
+    tensors |= {f"check {name}": _checksums(name, rows, seals) for name, rows in tensors.items()}
+    return path.write_bytes(save(tensors))
+
+
+def read(path: Path, name: str, rows: np.ndarray, seals: np.ndarray) -> np.ndarray:
+    first, end = int(rows.min()), int(rows.max()) + 1
+    try:
+        with safe_open(path, "np") as file:
+            values, checks = (file.get_slice(tensor)[first:end] for tensor in (name, f"check {name}"))
+        if not np.array_equal(rows, np.arange(first, end)):
+            values, checks = values[rows - first], checks[rows - first]
+        if values.dtype == (np.int32 if name == "flags" else np.float32) and np.array_equal(
+            checks, _checksums(name, values, seals)
+        ):
+            return values
+    except (SafetensorError, OSError, ValueError, IndexError, TypeError, OverflowError):
+        pass
+    raise Damaged
+
+
+def _checksums(name: str, values: np.ndarray, seals: np.ndarray) -> np.ndarray:
+    """A randomly weighted sum of each row's bits. It runs at the speed of memory, so every read is checked."""
+    words = values.view(np.uint32) if values.shape[1] % 2 else values.view(np.uint64)
+    return (
+        np.einsum("ij,j->i", words, _weights(words.shape[1])) + seals + np.uint64(zlib.crc32(name.encode()))
+    )
+
+
+@cache
+def _weights(count: int) -> np.ndarray:
+    # Odd, so that no change within one word can vanish. A bit generator's stream never changes.
+    return np.random.PCG64(0).random_raw(count) | np.uint64(1)

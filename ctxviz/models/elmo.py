@@ -1,0 +1,114 @@
+"""ELMo as a model with sites. Every sentence starts from a zero state, so their order does not matter."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ctxviz.models.base import ModelInfo, Precision, Reading, Span, Target, window
+from ctxviz.models.bilm import END, START, BiLM
+from ctxviz.models.devices import means, memory_errors_explained
+from ctxviz.models.linears import Linears, best_dtype, keep_freed_memory
+from ctxviz.models.locate import Location, elmo_files
+from ctxviz.models.sites import EMBEDDING, Site
+from ctxviz.models.treebank import token_spans
+from ctxviz.models.turns import Turns
+
+_BLANK = ""  # a hidden word, whose token vector is zero
+_MOST_WORDS = 1024
+_WORDS_AT_ONCE = 64  # the CNN's windows take 200 KB a word
+_DIRECTIONS = ("forward", "backward")
+
+
+class Elmo:
+    def __init__(self, location: Location, device: torch.device, *, room_to_tune: bool = True) -> None:
+        files = elmo_files(location.path)
+        assert files
+        with memory_errors_explained(location.name):
+            self._network = BiLM(*files).to(device)
+        self._device, self._turns = device, Turns()
+        # Each step reads all the recurrent weights, so it pays to have many sentences in it.
+        self.batch_tokens = 1024 if device.type == "cpu" else 8192
+        self._linears = Linears(self._network.modules())
+        if device.type == "cpu" and room_to_tune:
+            self._linears.use(best_dtype("exact"))
+        keep_freed_memory()
+        width = self._network.width
+        widths = {EMBEDDING: 2 * width}
+        for layer in range(1, self._network.depth + 1):
+            widths |= {Site(layer, direction): width for direction in _DIRECTIONS}
+            widths[Site(layer, "output")] = 2 * width
+        self.info = ModelInfo(
+            name=location.name,
+            revision=location.revision,
+            sites=list(widths),
+            widths=widths,
+            hiding="ELMo has no mask token, so a hidden word's token vector is replaced by zeros.",
+        )
+
+    def readings(self, targets: Sequence[Target]) -> list[Reading]:
+        return [_reading(target) for target in targets]
+
+    def read(
+        self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision
+    ) -> dict[Site, np.ndarray]:
+        """Always in 32 bits: rounding would pile up along the sentence."""
+        sentences = list(dict.fromkeys(reading.tokens for reading in batch))
+        lengths = [len(sentence) for sentence in sentences]
+        start = dict(zip(sentences, accumulate([0, *lengths]), strict=False))
+        rows = [start[reading.tokens] + position for reading in batch for position in reading.positions]
+        with self._turns, torch.inference_mode(), memory_errors_explained(self.info.name):
+            tokens = self._token_vectors([word for sentence in sentences for word in sentence])
+            found = {EMBEDDING: tokens[rows].repeat(1, 2)}
+            for direction, stack in zip(_DIRECTIONS, self._network.stacks, strict=True):
+                depth = max(
+                    (site.layer for site in sites if site.sublayer in (direction, "output")), default=0
+                )
+                for layer, outputs in enumerate(stack(tokens, lengths, depth), 1):
+                    found[Site(layer, direction)] = outputs[rows]
+            for site in sites:
+                if site.sublayer == "output":
+                    found[site] = torch.cat([found[Site(site.layer, way)] for way in _DIRECTIONS], dim=1)
+            return {site: means(found[site], batch) for site in sites}
+
+    def word_table(self, spelt: Sequence[str]) -> tuple[Sequence[str], np.ndarray]:
+        table = np.empty((len(spelt), 2 * self._network.width), np.float32)
+        for first in range(0, len(spelt), self.batch_tokens):
+            words = [Reading((word,), (0,)) for word in spelt[first : first + self.batch_tokens]]
+            table[first : first + len(words)] = self.read(words, [EMBEDDING], "exact")[EMBEDDING]
+        return spelt, table
+
+    def memory(self) -> int:
+        return sum(weight.nbytes for weight in self._network.parameters()) + self._linears.memory()
+
+    def _token_vectors(self, words: list[str]) -> Tensor:
+        distinct = list(dict.fromkeys(words))
+        groups = (distinct[i : i + _WORDS_AT_ONCE] for i in range(0, len(distinct), _WORDS_AT_ONCE))
+        vectors = torch.cat([self._network.encoder(group) for group in groups])
+        row = {word: i for i, word in enumerate(distinct)}
+        if _BLANK in row:
+            vectors[row[_BLANK]] = 0
+        return vectors[[row[word] for word in words]]
+
+
+def _reading(target: Target) -> Reading:
+    spans: list[Span] = []
+    for start, end in token_spans(target.sentence):
+        typed_marker = target.sentence[start:end] in (START, END)
+        spans += [(at, at + 1) for at in range(start, end)] if typed_marker else [(start, end)]
+    words = [target.sentence[start:end] for start, end in spans]
+
+    def covering(start: int, end: int) -> list[int]:
+        return [i for i, (a, b) in enumerate(spans) if a < end and b > start]
+
+    positions = covering(target.start, target.end)
+    for hidden in set(covering(*target.hidden) if target.hidden else ()) - set(positions):
+        words[hidden] = _BLANK
+    if unknown := not positions:  # nothing but white space
+        positions = [sum(end <= target.start for _, end in spans)]
+        words.insert(positions[0], _BLANK)
+    first, end = window(len(words), positions, _MOST_WORDS)
+    kept = tuple(i - first + 1 for i in positions if first <= i < end)
+    return Reading((START, *words[first:end], END), kept, unknown, truncated=end - first < len(words))

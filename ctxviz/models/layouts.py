@@ -1,0 +1,64 @@
+"""Ways to lay several sentences before a transformer at once."""
+
+from collections.abc import Sequence
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from transformers import AttentionInterface
+
+PACKED_ATTENTION = "ctxviz_packed"
+
+
+class Laid(NamedTuple):
+    ids: Tensor
+    starts: list[int]  # of each sentence, among all the rows
+    arguments: dict[str, Any]
+    attention: str | None = None  # the implementation that it needs, if not the model's own
+
+
+def padded(sentences: Sequence[tuple], device: torch.device) -> Laid:
+    longest = max(map(len, sentences))
+    ids = torch.tensor([[*tokens, *[0] * (longest - len(tokens))] for tokens in sentences], device=device)
+    lengths = torch.tensor([len(tokens) for tokens in sentences], device=device)
+    mask = (torch.arange(longest, device=device) < lengths[:, None]).long()
+    return Laid(ids, list(range(0, ids.numel(), longest)), {"attention_mask": mask})
+
+
+def packed(sentences: Sequence[tuple], first_position: int) -> Laid:
+    """End to end in one row, so that no work goes into padding. Only attention has to keep them apart."""
+    lengths = [len(tokens) for tokens in sentences]
+    ids = torch.tensor([[id for tokens in sentences for id in tokens]])
+    positions = torch.tensor([[first_position + i for length in lengths for i in range(length)]])
+    runs = [(len(list(alike)), length) for length, alike in groupby(lengths)]
+    arguments = {"position_ids": positions, "sentence_runs": runs}
+    return Laid(ids, [0, *accumulate(lengths[:-1])], arguments, PACKED_ATTENTION)
+
+
+def _attend_within_sentences(
+    module: nn.Module,
+    query: Tensor,  # 1, heads, tokens, head width
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    *,
+    sentence_runs: list[tuple[int, int]],  # so many sentences of such a length
+    scaling: float | None = None,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    attended, start = [], 0
+    for count, length in sentence_runs:
+        end = start + count * length
+        q, k, v = (
+            x[0, :, start:end].unflatten(1, (count, length)).transpose(0, 1) for x in (query, key, value)
+        )
+        heads = nn.functional.scaled_dot_product_attention(
+            q, k, v, scale=scaling, is_causal=bool(module.is_causal), enable_gqa=q.shape[1] != k.shape[1]
+        )
+        attended.append(heads.transpose(1, 2).flatten(0, 1))
+        start = end
+    return (attended[0] if len(attended) == 1 else torch.cat(attended))[None], None
+
+
+AttentionInterface.register(PACKED_ATTENTION, _attend_within_sentences)
