@@ -1,0 +1,1 @@
+"""From vectors to a plane, layer after layer, and what can be said of that plane."""

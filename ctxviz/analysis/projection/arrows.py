@@ -1,0 +1,99 @@
+"""The arrows of a biplot: which context words, or which dimensions, go with each direction of a plane."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ctxviz.analysis.projection.pca import Components
+from ctxviz.data.dataset import Dataset
+from ctxviz.data.tokens import fold, word_spans
+
+MOST_USES = 5_000  # correlations come from a seeded sample of this many
+FEWEST_USES = 3  # that a word must occur in, and be absent from
+LEAST_CHI_SQUARED = 6.0  # about p < 0.05 for one word on two coordinates
+DIRECTIONS_APART = np.radians(16)
+_WORDS_AROUND = 12  # on each side of the target
+
+
+class Arrow(NamedTuple):
+    label: str
+    tip: np.ndarray  # in the plane's own axes; its length is the correlation or the loading
+    detail: str
+
+
+@dataclass(frozen=True)
+class ContextWords:
+    """Which word occurs around which use, as the two coordinates of a sparse table."""
+
+    uses: np.ndarray  # the rows of the dataset that were read
+    vocabulary: list[str]
+    use_of: np.ndarray  # positions in `uses`
+    word_of: np.ndarray
+
+
+def context_words(data: Dataset, seed: int) -> ContextWords:
+    uses = np.sort(np.random.default_rng(seed % 2**32).permutation(len(data))[:MOST_USES])
+    numbers: dict[str, int] = {}
+    use_of, word_of = [], []
+    for position, (sentence, start, end) in enumerate(
+        data.uses[["sentence", "start", "end"]].iloc[uses].to_numpy()
+    ):
+        spans = word_spans(sentence)
+        before, after = (
+            [span for span in spans if span[1] <= start],
+            [span for span in spans if span[0] >= end],
+        )
+        for word in dict.fromkeys(
+            fold(sentence[a:b]) for a, b in before[-_WORDS_AROUND:] + after[:_WORDS_AROUND]
+        ):
+            use_of.append(position)
+            word_of.append(numbers.setdefault(word, len(numbers)))
+    return ContextWords(uses, list(numbers), np.array(use_of, dtype=int), np.array(word_of, dtype=int))
+
+
+def word_arrows(points: np.ndarray, words: ContextWords, most: int) -> list[Arrow]:
+    """Each points the way along which its word's presence correlates most, and is that correlation long.
+
+    Unlike a pair of correlations with the two axes, this stays true when the plane is turned.
+    """
+    centred = points[words.uses].astype(np.float64)
+    centred -= centred.mean(axis=0)
+    total, size = len(centred), len(words.vocabulary)
+    counts = np.bincount(words.word_of, minlength=size)
+    sums = np.column_stack([np.bincount(words.word_of, axis[words.use_of], size) for axis in centred.T])
+    slopes = sums @ np.linalg.pinv(centred.T @ centred, rcond=1e-9)
+    squared = (slopes * sums).sum(axis=1) / np.maximum(counts * (1 - counts / total), 1e-9)
+    telling = np.flatnonzero(
+        (np.minimum(counts, total - counts) >= FEWEST_USES) & (squared * (total - 1) >= LEAST_CHI_SQUARED)
+    )
+    correlations = np.sqrt(squared[telling])
+    tips = slopes[telling] * (correlations / np.linalg.norm(slopes[telling], axis=1))[:, None]
+    return [
+        Arrow(
+            words.vocabulary[telling[i]],
+            tips[i],
+            f"r = {correlations[i]:.2f}, in {counts[telling[i]]:,} uses",
+        )
+        for i in _longest_all_round(tips, most)
+    ]
+
+
+def loading_arrows(components: Components, most: int) -> list[Arrow]:
+    """Where one step along a single dimension of the vectors moves a point."""
+    tips = components.loadings.astype(np.float64)
+    return [
+        Arrow(f"dim {i}", tips[i], f"loadings {tips[i, 0]:.2f} on PC1, {tips[i, 1]:.2f} on PC2")
+        for i in _longest_all_round(tips, most)
+    ]
+
+
+def _longest_all_round(tips: np.ndarray, most: int) -> list[int]:
+    """Longest first, passing over any that points much the same way as one already taken."""
+    lengths = np.linalg.norm(tips, axis=1)
+    chosen: list[int] = []
+    while len(chosen) < most and lengths.any():
+        best = int(lengths.argmax())
+        chosen.append(best)
+        lengths[tips @ tips[best] >= np.cos(DIRECTIONS_APART) * lengths * lengths[best]] = 0
+    return chosen

@@ -1,0 +1,79 @@
+"""Finding room for labels, so that none covers another and few cover points.
+
+Everything is in pixels at the smallest size that a figure is drawn for; a larger one only adds room.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+
+_CELL = 6  # pixels a side, of the grid on which ink is counted
+_GAP = 2
+_ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+def text_size(lines: Sequence[str], font_size: int) -> np.ndarray:
+    """A generous guess, since only the browser knows the font."""
+    widest = max(sum(map(_character_width, line)) for line in lines)
+    return np.array([widest * font_size + 4, 1.3 * font_size * len(lines)])
+
+
+def _character_width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.0
+    if character in "mwMW%…":
+        return 0.88
+    if character in " iljtf.,'":
+        return 0.3
+    return 0.7 if character.isupper() else 0.56
+
+
+class Room:
+    """A panel that reaches `half` from its centre each way, and what is already drawn on it."""
+
+    def __init__(self, half: np.ndarray, points: np.ndarray) -> None:
+        self._half = half
+        self._ink = np.zeros(np.ceil(2 * half / _CELL).astype(int) + 1)
+        self._ink[tuple(self._cells(points).T)] = 1
+        self._centres, self._halves = np.empty((0, 2)), np.empty((0, 2))
+
+    def draw_line(self, start: np.ndarray, end: np.ndarray, weight: float) -> None:
+        along = np.linspace(start, end, int(np.linalg.norm(end - start) / _CELL) + 2)
+        self._ink[tuple(self._cells(along).T)] += weight
+
+    def reserve(self, centre: np.ndarray, size: np.ndarray) -> None:
+        self._centres = np.vstack([self._centres, centre])
+        self._halves = np.vstack([self._halves, size / 2])
+
+    def place(
+        self, size: np.ndarray, beside: np.ndarray, towards: np.ndarray, reach: Sequence[int], *, insist: bool
+    ) -> np.ndarray | None:
+        """Take the best spot at one of the distances `reach` from a point, and give its centre.
+
+        With no free spot the answer is None, or with `insist` the one that is covered least.
+        """
+        half = size / 2
+        to_edge = 1 / (np.abs(_DIRECTIONS) / half).max(axis=1)
+        distances = np.array(reach)[:, None]
+        centres = (beside + (to_edge + distances)[..., None] * _DIRECTIONS).reshape(-1, 2)
+        turned_away = 1 - _DIRECTIONS @ towards / max(float(np.linalg.norm(towards)), 1e-9)
+        cost = (distances / 8 + 3 * turned_away).ravel() + self._ink_under(centres, half)
+        depth = np.maximum(half + self._halves + _GAP - np.abs(centres[:, None] - self._centres), 0)
+        outside = np.maximum(np.abs(centres) + half - self._half, 0)
+        clash = depth.prod(axis=2).sum(axis=1) + outside @ size[::-1]
+        best = int(np.argmin(cost + 1e4 * (clash > 0) + 10 * clash))
+        if clash[best] > 0 and not insist:
+            return None
+        self.reserve(centres[best], size)
+        return centres[best]
+
+    def _cells(self, points: np.ndarray) -> np.ndarray:
+        return np.clip(((points + self._half) // _CELL).astype(int), 0, np.array(self._ink.shape) - 1)
+
+    def _ink_under(self, centres: np.ndarray, half: np.ndarray) -> np.ndarray:
+        sums = np.zeros(np.array(self._ink.shape) + 1)
+        sums[1:, 1:] = self._ink.cumsum(axis=0).cumsum(axis=1)
+        (left, low), (right, high) = self._cells(centres - half - 2).T, self._cells(centres + half + 2).T + 1
+        return sums[right, high] - sums[left, high] - sums[right, low] + sums[left, low]

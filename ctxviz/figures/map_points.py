@@ -1,0 +1,143 @@
+"""The uses on a map: their colours, markers and hover text. Where they lie is filled in frame by frame."""
+
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.figures.theme import GREY, PALETTE, SEQUENTIAL, UNLABELLED, Style, category_styles, plain
+from ctxviz.figures.typeset import ELLIPSIS, Marked, marked
+
+WEBGL_FROM = 3_000  # points in a figure
+MOST_GROUPS = 14  # in a legend; smaller ones share an entry
+LONGEST_NAME = 40
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    rows: np.ndarray
+    marker: dict[str, Any]
+    dimmed: bool = False
+
+
+@dataclass(frozen=True)
+class Colouring:
+    groups: list[Group]
+    values: list[str] = field(default_factory=list)  # what each use's hover text says of its colour
+
+    def colour_of(self, row: int) -> str:
+        colour = next(group.marker["color"] for group in self.groups if row in group.rows)
+        return colour if isinstance(colour, str) else GREY
+
+
+def one_colour(count: int) -> Colouring:
+    return Colouring([Group("", np.arange(count), {"color": PALETTE[0]})])
+
+
+def by_category(
+    values: Iterable[Any], styles: Mapping[str, Style] | None = None, highlight: Collection[str] = ()
+) -> Colouring:
+    """`styles` gives the legend's order; without it the most frequent value comes first."""
+    column = pd.Series(list(values), dtype="string")
+    counts = column.value_counts()
+    styles = styles or category_styles(counts.index)
+    own_entry = {*counts.index[:MOST_GROUPS], *highlight}
+    named = [name for name in styles if name in own_entry and name in counts]
+    rest = len(counts) - len(named)
+    masks = [
+        *((name, column.isin([name]), styles[name]) for name in named),
+        (f"{rest:,} more", column.notna() & ~column.isin(named), Style(GREY, "circle")),
+        ("unlabelled", column.isna(), UNLABELLED),
+    ]
+    groups = [
+        Group(
+            name,
+            np.flatnonzero(mask),
+            {"color": style.colour, "symbol": style.symbol},
+            dimmed=bool(highlight) and name not in highlight,
+        )
+        for name, mask, style in masks
+        if mask.any()
+    ]
+    return Colouring(groups, column.fillna("").tolist())
+
+
+def by_number(values: pd.Series, title: str) -> Colouring:
+    known = values.notna().to_numpy()
+    scale = {
+        "color": values[known].to_numpy(dtype=float),
+        "colorscale": SEQUENTIAL,
+        "colorbar": {"title": {"text": plain(title)}, "thickness": 10, "len": 0.7, "outlinewidth": 0},
+    }
+    groups = [Group("", np.flatnonzero(known), scale)]
+    if not known.all():
+        groups.append(Group("no value", np.flatnonzero(~known), {"color": GREY, "symbol": UNLABELLED.symbol}))
+    return Colouring(groups, ["" if pd.isna(value) else f"{title} {value:g}" for value in values])
+
+
+def point_traces(data: Dataset, colouring: Colouring, panels: int) -> list[dict[str, Any]]:
+    """A trace a group, as for the first panel. Their `ids` are the uses' and their `meta` is "uses"."""
+    sentences = data.uses[["sentence", "start", "end"]].to_numpy()
+    hover = np.array(
+        [
+            hover_text(marked(*use, context=110), value)
+            for use, value in zip(sentences, colouring.values or [""] * len(data), strict=True)
+        ],
+        dtype=object,
+    )
+    ids = data.uses["id"].to_numpy(dtype=object)
+    crowd = len(data) * panels
+    size = round(float(np.interp(np.log10(crowd), [1, 2, 2.7, 3.5, 4.3], [13, 10, 7.5, 5, 3.5])), 1)
+    opacity = 0.85 if crowd < WEBGL_FROM else 0.6
+    return [
+        {
+            "type": "scatter" if crowd < WEBGL_FROM else "scattergl",
+            "mode": "markers",
+            "meta": "uses",
+            "name": plain(legend_name(group.name)),
+            "legendgroup": str(i),
+            "showlegend": bool(group.name),
+            "ids": ids[group.rows],
+            "hovertext": hover[group.rows],
+            "hoverinfo": "text",
+            "marker": {"size": size, "opacity": 0.15 if group.dimmed else opacity, **group.marker},
+            "selected": {"marker": {"opacity": 1}},
+            "unselected": {"marker": {"opacity": 0.15}},
+        }
+        for i, group in enumerate(colouring.groups)
+    ]
+
+
+def legend_name(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1].rstrip() + ELLIPSIS
+
+
+def hover_text(sentence: Marked, footnote: str) -> str:
+    lines = in_lines(sentence, 58)[1]
+    return f"{lines}<br><i>{plain(footnote[:80])}</i>" if footnote else lines
+
+
+def in_lines(sentence: Marked, width: int) -> tuple[list[str], str]:
+    """A sentence broken into lines, both as plain text and as Plotly's markup with the target in bold."""
+    text = str(sentence).translate(_ONE_LINE)
+    if not text.isascii() and 2 * sum(unicodedata.east_asian_width(c) == "W" for c in text) > len(text):
+        width //= 2
+    first, last = len(sentence.before), len(sentence.before) + len(sentence.target)
+    lines, markup, start = [], [], 0
+    while start < len(text):
+        end = start + width
+        end = len(text) if end >= len(text) else text.rfind(" ", start, end + 1) + 1 or end
+        a, b = min(max(first, start), end), min(max(last, start), end)
+        bold = f"<b>{plain(text[a:b])}</b>" if a < b else ""
+        lines.append(text[start:end].rstrip())
+        markup.append(f"{plain(text[start:a])}{bold}{plain(text[b:end])}".rstrip())
+        start = end
+    return lines, "<br>".join(markup)
+
+
+_ONE_LINE = str.maketrans("\n\r\t", "   ")

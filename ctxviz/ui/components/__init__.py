@@ -1,0 +1,1 @@
+"""Our few browser components, in plain JavaScript."""

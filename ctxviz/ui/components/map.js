@@ -1,0 +1,221 @@
+// The map on a page: a FrameStepper (frames.js, put before this) with a player, a lasso and the page's theme.
+// Whatever the user does is shown at once, and Python hears of it in one numbered report.
+
+const LAYER_MS = 900;
+const QUIET_MS = 350;
+
+function loadPlotly(address) {
+  window.ctxvizPlotly ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: address });
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = () => {
+      window.ctxvizPlotly = null;
+      reject(new Error("The map's drawing library did not load. Reload the page."));
+    };
+    document.head.append(script);
+  });
+  return window.ctxvizPlotly;
+}
+
+class MapChart {
+  constructor(root, Plotly, serial) {
+    this.root = root;
+    this.Plotly = Plotly;
+    this.plot = root.querySelector(".cv-map-plot");
+    this.slider = root.querySelector("input");
+    this.button = root.querySelector("button");
+    this.report = { serial, drawing: null, layer: null, selected: [], lasso: null, click: null };
+    this.frames = new FrameStepper(Plotly, this.plot, {
+      displaylogo: false,
+      modeBarButtons: [["lasso2d", "zoom2d", "pan2d", "resetScale2d"]],
+      doubleClick: "reset",
+      showTips: false,
+    });
+    this.slider.oninput = () => {
+      this.pause();
+      this.step(this.slider.valueAsNumber);
+    };
+    this.slider.onchange = () => this.sendSoon();
+    this.button.onclick = () => (this.playing ? (this.pause(), this.send()) : this.play());
+    this.resizing = new ResizeObserver(() => this.restyle());
+    this.resizing.observe(root);
+  }
+
+  async update(data) {
+    // Until Python has heard the latest report, what it says of the layer and the selection is old.
+    const current = data.serial === this.report.serial && !this.unsent;
+    if (current) this.report.selected = data.selected ?? this.report.selected;
+    const layer = current ? data.layer : this.report.layer;
+    this.report.layer = layer;
+    this.plot.setAttribute("aria-label", data.description);
+    if (data.drawing === this.report.drawing) {
+      const restyled = this.applyStyle(this.frames.layout) | this.applySelection(this.frames.data);
+      if (layer !== this.frames.name && this.frames.names.includes(layer)) this.frames.show(layer);
+      else if (restyled) await this.frames.redraw();
+    } else if (data.figure) {
+      await this.load(JSON.parse(data.figure), data.drawing, layer);
+    } else {
+      this.send(); // Python took another figure to be here
+    }
+    this.drawPlayer();
+  }
+
+  async load(figure, drawing, layer) {
+    const first = !this.frames.data;
+    this.report.drawing = drawing;
+    this.height = figure.layout.height;
+    this.designWidth = figure.layout.meta?.width;
+    this.styled = this.marked = null;
+    Object.assign(figure.layout, { dragmode: this.frames.layout?.dragmode ?? "lasso" });
+    this.applyStyle(figure.layout);
+    this.applySelection(figure.data);
+    const loaded = this.frames.load(figure, layer, first ? 0 : FrameStepper.GLIDE_MS);
+    if (!first) return;
+    await loaded;
+    this.plot.on("plotly_selected", (event) => event?.lassoPoints && this.lasso(event.points));
+    this.plot.on("plotly_deselect", () => this.lasso([]));
+    this.plot.on("plotly_doubleclick", () => this.lasso([]));
+    this.plot.on("plotly_click", ({ points: [point] }) => {
+      if (point.data.meta !== "uses") return;
+      this.report.click = { id: point.id, token: Math.random() };
+      this.send();
+    });
+  }
+
+  // The page's colours and size. Says whether anything changed.
+  applyStyle(layout) {
+    const token = (name) => getComputedStyle(this.root).getPropertyValue(`--st-${name}-color`).trim();
+    const [text, paper, primary] = ["text", "background", "primary"].map(token);
+    const width = this.root.clientWidth || layout.width;
+    const room = Math.min((this.height * width) / this.designWidth, window.innerHeight - 290);
+    const height = Math.round(Math.max(this.height, room || 0));
+    const style = JSON.stringify([text, paper, width, height]);
+    if (style === this.styled) return false;
+    this.styled = style;
+    Object.assign(layout, {
+      width,
+      height,
+      font: { ...layout.font, color: text },
+      hoverlabel: { bgcolor: paper, font: { color: text }, bordercolor: "#8a8f98" },
+      modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8a8f98", activecolor: primary, orientation: "v" },
+    });
+    return true;
+  }
+
+  restyle() {
+    if (this.frames.shown && this.applyStyle(this.frames.layout)) this.frames.redraw();
+  }
+
+  // The selection is a set of uses, not a region, so it holds in every panel and at every layer.
+  applySelection(traces) {
+    const marked = JSON.stringify(this.report.selected);
+    if (marked === this.marked) return false;
+    this.marked = marked;
+    const chosen = new Set(this.report.selected);
+    const uses = traces.filter((trace) => trace.meta === "uses");
+    const found = uses.map((trace) => trace.ids.flatMap((id, i) => (chosen.has(id) ? [i] : [])));
+    const any = found.some((rows) => rows.length);
+    uses.forEach((trace, i) => (trace.selectedpoints = any ? found[i] : null));
+    return true;
+  }
+
+  lasso(points) {
+    const ids = points.filter((point) => point.data.meta === "uses").map((point) => point.id);
+    const changed = ids.length || this.report.selected.length;
+    this.report.selected = [...new Set(ids)];
+    // After Plotly has finished with the gesture, its outline goes.
+    setTimeout(() => {
+      this.marked = null;
+      this.frames.layout.selections = [];
+      this.applySelection(this.frames.data);
+      this.frames.redraw();
+    });
+    if (!changed) return;
+    this.report.lasso = Math.random();
+    this.send();
+  }
+
+  step(index, ms) {
+    this.unsent = true;
+    clearTimeout(this.quiet);
+    this.report.layer = this.frames.names[index];
+    const shown = this.frames.show(this.report.layer, ms);
+    this.drawPlayer();
+    return shown;
+  }
+
+  async play() {
+    const playing = (this.playing = {});
+    const last = this.frames.names.length - 1;
+    let index = this.frames.names.indexOf(this.frames.name);
+    do {
+      index = index >= last ? 0 : index + 1;
+      await Promise.all([this.step(index, 0.8 * LAYER_MS), new Promise((done) => setTimeout(done, LAYER_MS))]);
+      if (this.playing !== playing) return;
+    } while (index < last);
+    this.pause();
+    this.send();
+  }
+
+  pause() {
+    this.playing = null;
+    this.button.dataset.playing = false;
+    this.button.setAttribute("aria-label", "Play the layers");
+  }
+
+  drawPlayer() {
+    const { names, name } = this.frames;
+    const index = names.indexOf(name);
+    this.root.querySelector(".cv-map-player").hidden = names.length < 2;
+    Object.assign(this.slider, { max: names.length - 1, value: index });
+    this.slider.setAttribute("aria-valuetext", `Layer ${name}`);
+    if (this.playing) {
+      this.button.dataset.playing = true;
+      this.button.setAttribute("aria-label", "Pause");
+    }
+    const every = Math.ceil(names.length / 26);
+    const ticks = names.map((text, i) => {
+      const tick = document.createElement(i === index ? "b" : "span");
+      tick.textContent = i % every === 0 || i === index ? text : "";
+      return tick;
+    });
+    this.root.querySelector(".cv-map-ticks").replaceChildren(...ticks);
+  }
+
+  sendSoon() {
+    this.quiet = setTimeout(() => this.send(), QUIET_MS);
+  }
+
+  send() {
+    clearTimeout(this.quiet);
+    this.unsent = Boolean(this.playing);
+    this.report.serial += 1;
+    this.tell("report", { ...this.report });
+  }
+
+  close() {
+    this.pause();
+    this.frames.stop();
+    clearTimeout(this.quiet);
+    this.resizing.disconnect();
+    this.Plotly.purge(this.plot);
+  }
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const root = parentElement.querySelector(".cv-map");
+  root.style.minHeight = `${data.height}px`;
+  // Updates wait in line, since the first has to wait for Plotly.
+  root.updates = (root.updates ?? Promise.resolve())
+    .then(async () => {
+      root.chart ??= new MapChart(root, await loadPlotly(data.plotly), data.serial);
+      root.chart.tell = setStateValue;
+      await root.chart.update(data);
+      root.querySelector(".cv-map-fault").textContent = "";
+    })
+    .catch((error) => (root.querySelector(".cv-map-fault").textContent = error.message));
+  return () =>
+    root.updates.then(() => {
+      if (!root.isConnected) root.chart?.close();
+    });
+}

@@ -1,0 +1,85 @@
+"""All the planes of a map: a track a panel, turned to face one another."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from ctxviz.analysis.projection.align import best_turn
+from ctxviz.analysis.projection.plane import Method
+from ctxviz.analysis.space import Normalise
+from ctxviz.extraction.vectors import Vectors
+from ctxviz.models.sites import Site
+from ctxviz.runtime.progress import task
+from ctxviz.views.map_track import Track
+
+Frames = dict[int, list[Site]]
+
+
+def is_one_layer(sites: Sequence[Site]) -> bool:
+    """Whether these can step through the layers together. Any other sites just stand side by side."""
+    return len(sites) == 1 or all(0 < site.layer == sites[0].layer for site in sites)
+
+
+class Atlas:
+    def __init__(
+        self, vectors: Vectors, sites: Sequence[Site], method: Method, normalise: Normalise, seed: int
+    ) -> None:
+        self.sites = list(sites)
+        self.tracks = [Track(vectors, site, method, normalise, seed) for site in sites]
+
+    def compute(self, patience: float = float("inf")) -> bool:
+        """The chosen sites' planes, then the other layers' unless that looks like taking over `patience` seconds.
+
+        Says whether all are there.
+        """
+        chosen = [
+            (track, site)
+            for track, last in zip(self.tracks, self.sites, strict=True)
+            for site in track.needs(last)
+        ]
+        pace = _compute("Projecting", chosen, float("inf"), 0)
+        if is_one_layer(self.sites):
+            outward = [
+                (track, site)
+                for track in self.tracks
+                for site in sorted(track.sites, key=lambda site: len(track.path_to(site)))
+            ]
+            _compute("Projecting the other layers", outward, patience, pace)
+            return all(track.is_ready(site) for track, site in outward)
+        return True
+
+    def frames(self, complete: bool) -> Frames:
+        """Each layer's sites, a panel each."""
+        if not (complete and is_one_layer(self.sites)):
+            return {self.sites[0].layer: self.sites}
+        by_layer = [{site.layer: site for site in track.sites} for track in self.tracks]
+        shared = [layer for layer in by_layer[0] if all(layer in sites for sites in by_layer)]
+        return {layer: [sites[layer] for sites in by_layer] for layer in shared}
+
+    def turns(self, frames: Frames) -> list[dict[Site, np.ndarray]]:
+        """For each panel, how to turn its planes. The last panel's anchor stays upright."""
+        stepping = len(frames) > 1
+        starts = [track.anchor for track in self.tracks] if stepping else self.sites
+        upright = self.tracks[-1].plane(starts[-1]).points
+        turns = []
+        for track, start in zip(self.tracks, starts, strict=True):
+            turn = np.eye(2) if track is self.tracks[-1] else best_turn(track.plane(start).points, upright)
+            turns.append(track.turns(turn) if stepping else {start: turn})
+        return turns
+
+
+def _compute(label: str, wanted: list[tuple[Track, Site]], patience: float, pace: float) -> float:
+    """Stops once the rest, at the latest plane's pace, would outlast the patience. Gives that pace."""
+    missing = [(track, site) for track, site in wanted if not track.is_ready(site)]
+    if not missing:
+        return pace
+    with task(label, len(missing)) as advance:
+        for done, (track, site) in enumerate(missing):
+            if pace * (len(missing) - done) > patience:
+                break
+            began = time.perf_counter()
+            track.plane(site)
+            pace = time.perf_counter() - began
+            advance(1)
+    return pace

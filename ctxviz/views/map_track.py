@@ -1,0 +1,113 @@
+"""One sub-layer's planes through the layers, computed when asked for and remembered.
+
+Work starts at the model's default layer and goes outward, so the picture of a layer is the same whichever
+layer is looked at first.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ctxviz.analysis.projection.align import best_turn, outward
+from ctxviz.analysis.projection.plane import Method, Plane, place, project_plane
+from ctxviz.analysis.space import Normalise
+from ctxviz.extraction.vectors import Vectors
+from ctxviz.models.sites import EMBEDDING, Site, default_site
+
+T = TypeVar("T")
+
+
+class Memory:
+    """The results used most recently, shared by every thread. Treat them as read-only."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._kept: OrderedDict[Hashable, Any] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._kept
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._lock:
+            if key in self._kept:
+                self._kept.move_to_end(key)
+                return self._kept[key]
+        value = compute()
+        with self._lock:
+            self._kept[key] = value
+            if len(self._kept) > self._most:
+                self._kept.popitem(last=False)
+        return value
+
+    def clear(self) -> None:
+        with self._lock:
+            self._kept.clear()
+
+
+PLANES = Memory(600)
+
+
+def sites_along(site: Site, offered: Sequence[Site]) -> list[Site]:
+    """The sites that a map of `site` steps through. `output` begins at layer 0, since it continues it."""
+    sublayer = site.sublayer if site.layer else "output"
+    first = (
+        [site] if site.layer == 0 else [EMBEDDING] if sublayer == "output" and EMBEDDING in offered else []
+    )
+    return first + sorted(other for other in offered if other.layer and other.sublayer == sublayer)
+
+
+class Track:
+    def __init__(self, vectors: Vectors, site: Site, method: Method, normalise: Normalise, seed: int) -> None:
+        self.sites = sites_along(site, vectors.sites)
+        self._vectors = vectors
+        self._method, self._normalise, self._seed = method, normalise, seed
+        self._source = vectors.data.fingerprint, vectors.info.revision, vectors.pooling, vectors.precision
+        usual = default_site(vectors.info.sites).layer
+        anchor = min(range(len(self.sites)), key=lambda i: abs(self.sites[i].layer - usual))
+        self.anchor = self.sites[anchor]
+        self._inward = {self.sites[i]: self.sites[j] for i, j in outward(len(self.sites), anchor)}
+
+    def path_to(self, site: Site) -> list[Site]:
+        """The sites from the anchor to this one."""
+        return [*self.path_to(self._inward[site]), site] if site in self._inward else [site]
+
+    def needs(self, site: Site) -> list[Site]:
+        """The planes that go into this one, in order, itself included."""
+        return self.path_to(site) if self._method == "umap" else [site]
+
+    def is_ready(self, site: Site) -> bool:
+        return self._key(site) in PLANES
+
+    def plane(self, site: Site) -> Plane:
+        def compute() -> Plane:
+            earlier = self.needs(site)[:-1]
+            previous = self.plane(earlier[-1]) if earlier else None
+            return project_plane(
+                self._vectors[site],
+                method=self._method,
+                normalise=self._normalise,
+                seed=self._seed,
+                previous=previous,
+            )
+
+        return PLANES.get(self._key(site), compute)
+
+    def placed(self, newcomers: Vectors, site: Site) -> np.ndarray:
+        return PLANES.get(
+            (self._key(site), newcomers.data.fingerprint),
+            lambda: place(newcomers[site], self.plane(site), self._vectors[site], self._normalise),
+        )
+
+    def turns(self, anchor_turn: np.ndarray) -> dict[Site, np.ndarray]:
+        """How to turn each plane so that it faces its neighbour on the anchor's side."""
+        turns = {self.anchor: anchor_turn}
+        for site, inner in self._inward.items():
+            turns[site] = best_turn(self.plane(site).points, self.plane(inner).points @ turns[inner])
+        return turns
+
+    def _key(self, site: Site) -> Hashable:
+        return self._source, tuple(self.needs(site)), self._method, self._normalise, self._seed
