@@ -1,3 +1,7 @@
+import io
+from types import SimpleNamespace
+
+import pandas as pd
 import pytest
 from hypothesis import settings
 
@@ -20,3 +24,20 @@ def home(tmp_path, monkeypatch):
     path = tmp_path / "home"
     monkeypatch.setenv("CTXVIZ_HOME", str(path))
     return path
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs `ctxviz` in this process: `cli("curves", "starter")` gives `.code`, `.out`, `.err` and `.table()`."""
+    from ctxviz.cli.main import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(
+            code=stop.value.code, out=out, err=err, table=lambda: pd.read_csv(io.StringIO(out))
+        )
+
+    return run

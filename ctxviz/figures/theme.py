@@ -86,5 +86,5 @@ TEMPLATE = go.layout.Template(
 )
 
 
-def new_figure(**layout: Any) -> go.Figure:
-    return go.Figure(layout={"template": TEMPLATE, "height": 420, **layout})
+def new_figure(traces: Iterable[Any] = (), **layout: Any) -> go.Figure:
+    return go.Figure(list(traces), layout={"template": TEMPLATE, "height": 420, **layout})

@@ -32,7 +32,7 @@ class Result:
 
 @dataclass(frozen=True, kw_only=True)
 class View:
-    kind: ClassVar[str]  # its name in stored files, and that of its module in this package
+    kind: ClassVar[str]  # its name in stored files
     page: ClassVar[str]  # the route that shows it, "" for the home page
 
     def run(self) -> Result:

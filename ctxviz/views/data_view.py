@@ -1,7 +1,7 @@
 """The choices that follow the user from page to page: model, data and word."""
 
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.selection import Selection
@@ -11,7 +11,10 @@ from ctxviz.figures.theme import Style, category_styles
 from ctxviz.models.info import ModelInfo, describe
 from ctxviz.models.sites import DEFAULT_MODEL, Site
 from ctxviz.views.base import View, option
+from ctxviz.views.labelled import label_order, with_labels
 from ctxviz.views.sources import open_source
+
+D = TypeVar("D", bound="DataView")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +39,7 @@ class DataView(ModelView):
     without_form: tuple[str, ...] = option((), "A written form to leave out, such as 'playing'.")
     where: tuple[str, ...] = option((), "Keep the uses with COLUMN=VALUE.")
     min_sense: int = option(0, "Leave out senses with fewer uses than this.")
+    labels: str = option("", "Take senses from the workspace's labels: 'team', or an annotator's name.")
     limit: int = option(0, "A seeded sample of at most this many uses a word; 0 for all.")
     seed: int = option(0, "Seed of everything random.")
 
@@ -44,16 +48,34 @@ class DataView(ModelView):
         return Selection(**{field.name: getattr(self, field.name) for field in fields(Selection)})
 
     def uses(self) -> Dataset:
-        return open_source(self.data).select(self.selection)
+        data = open_source(self.data).select(self.selection)
+        return with_labels(data, self.data, self.labels) if self.labels else data
 
     def sense_styles(self, data: Dataset) -> dict[str, Style]:
         """Senses in the order they have in the whole source, so that no filter or sample recolours them."""
         if not data.has_senses:
             return {}
         source = open_source(self.data)
-        known = [sense for word in data.uses["word"].unique() for sense in source.senses(word, self.language)]
+        known = [
+            sense
+            for word in data.uses["word"].unique()
+            for sense in (label_order(self.data, word) if self.labels else source.senses(word, self.language))
+        ]
         return category_styles([*known, *data.uses["sense"].dropna()])
+
+    def sample_note(self, data: Dataset) -> tuple[str, ...]:
+        sampled = data.total is not None and data.total > len(data)
+        return (f"A seeded sample of {len(data):,} of {data.total:,} uses.",) if sampled else ()
 
     def caption(self, data: Dataset, *sites: Site) -> str:
         where = [f"site {', '.join(map(str, sites))}"] if sites else []
-        return " · ".join([self.info.name, f"{data.name}, {len(data):,} uses", *where, f"seed {self.seed}"])
+        models = [
+            describe(model).name for model in dict.fromkeys([self.model, *getattr(self, "also_model", ())])
+        ]
+        return " · ".join(
+            [", ".join(models), f"{data.name}, {len(data):,} uses", *where, f"seed {self.seed}"]
+        )
+
+    def turned_into(self, other: type[D], **options: Any) -> D:
+        """Another kind of view of the same data, words and model."""
+        return other(**{field.name: getattr(self, field.name) for field in fields(DataView)} | options)

@@ -1,0 +1,44 @@
+# `make run` opens the app, `make test` checks everything. Both install what they need into .venv.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test check browser bench screenshots
+
+run: $(VENV)/.installed
+	$(BIN)/ctxviz app $(ARGS)
+
+test: check browser
+	$(BIN)/pytest $(ARGS)
+
+check: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.installed-dev browser
+	$(BIN)/python -m benchmarks $(ARGS)
+
+screenshots: $(VENV)/.installed-dev browser
+	$(BIN)/python -m benchmarks.screenshots
+
+browser: $(VENV)/.installed-dev
+	@$(BIN)/python -m tests.browser.install
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "ctxviz needs Python 3.11 or newer, and '$(PYTHON)' is missing or older."; \
+		echo "Install one, and name it if need be: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; }
+	@$(PYTHON) -m venv $(VENV) || { \
+		echo "Python could not make a virtual environment. On Debian or Ubuntu: apt install python3-venv"; exit 1; }
+
+PIP_FAILED = { echo "Installing failed; pip's reason is above. It needs the network and a few GB of disk."; exit 1; }
+
+$(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -r requirements.txt -e . || $(PIP_FAILED)
+	@touch $@
+
+$(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
+	$(BIN)/pip install -r requirements-dev.txt || $(PIP_FAILED)
+	@touch $@

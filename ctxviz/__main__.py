@@ -1,0 +1,3 @@
+from ctxviz.cli.main import main
+
+main()

@@ -1,0 +1,34 @@
+"""A word's path through the layers, in a plane."""
+
+import numpy as np
+
+from ctxviz.analysis.space import Normalise, normalised
+from ctxviz.extraction.vectors import Vectors
+
+
+def layer_stack(
+    vectors: Vectors, sublayer: str, rows: np.ndarray | slice = slice(None), normalise: Normalise = "none"
+) -> np.ndarray:
+    """Uses x layers x width, for the layers from 1 that have this sub-layer."""
+    sites = [site for site in vectors.sites if site.sublayer == sublayer and site.layer > 0]
+    return np.stack([normalised(vectors[site], normalise)[rows] for site in sites], axis=1)
+
+
+def joint_plane(stack: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One PCA over all uses and layers: uses x layers x 2, and the two axes' shares of the variance.
+
+    A PCA for each use alone would put the paths in unrelated planes, with axes of arbitrary sign.
+    """
+    points = stack.reshape(-1, stack.shape[-1]).astype(np.float64)
+    points = points - points.mean(axis=0)
+    variances, axes = np.linalg.eigh(points @ points.T)  # far fewer points than dimensions
+    variances, axes = np.maximum(variances[::-1], 0), axes[:, ::-1]
+    plane = axes[:, :2] * np.sqrt(variances[:2])
+    plane *= np.where(plane[0] > 0, -1, 1)  # paths start at the lower left
+    return plane.reshape(*stack.shape[:2], 2), variances[:2] / max(variances.sum(), 1e-30)
+
+
+def pair_distances(stack: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Squared L2 distances, layers x pairs, each pair in the joint plane of its own two paths."""
+    planes = (joint_plane(stack[[one, other]])[0] for one, other in zip(first, second, strict=True))
+    return np.array([((plane[0] - plane[1]) ** 2).sum(axis=-1) for plane in planes]).T

@@ -1,0 +1,135 @@
+"""SubLayerSim, WESim and their controls, at every site."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.analysis import estimates
+from ctxviz.analysis.estimates import Observations
+from ctxviz.analysis.pairs import Pairs
+from ctxviz.analysis.space import Normalise, normalised, unit
+from ctxviz.extraction.vectors import Vectors
+from ctxviz.models.sites import EMBEDDING, STREAM_SUBLAYERS, Site
+from ctxviz.runtime.progress import task
+
+MEASURES = ("sublayersim", "sublayersim_same", "sublayersim_cross", "wesim", "auc", "spearman")
+CONTROLS = ("step", "baseline", "adjusted")
+_LARGEST_GRAM = 1000  # uses of one word up to which a matrix of all cosines is the quicker way
+# Identical vectors differ in the last digits of their cosines, which must not decide a ranking.
+_RANKED_DECIMALS = 5
+
+
+class Similarities:
+    """Reads the vectors once, a site at a time, and keeps only cosines: sites x pairs and sites x uses."""
+
+    def __init__(self, vectors: Vectors, pairs: Pairs, normalise: Normalise = "none") -> None:
+        self.sites, self.pairs = vectors.sites, pairs
+        self.words = vectors.data.uses["word"].to_numpy(object)
+        self.cosines = np.empty((len(self.sites), len(pairs)), np.float32)
+        self.wesim = np.full((len(self.sites), len(vectors)), np.nan, np.float32)
+        self.step = self.wesim.copy()
+        self.baseline = np.full(len(self.sites), np.nan)
+
+        codes = pd.factorize(self.words)[0]
+        blocks = _blocks(pairs, codes)
+        steps_from = dict(zip(_stream(vectors.info.sites)[1:], _stream(vectors.info.sites), strict=False))
+        reference = unit(normalised(vectors[EMBEDDING], normalise)) if EMBEDDING in self.sites else None
+        stream: dict[Site, np.ndarray] = {}
+        with task("Comparing the uses", len(self.sites)) as advance:
+            for i, site in enumerate(self.sites):
+                raw = vectors[site]
+                units = unit(normalised(raw, normalise))
+                for items, rows, first, second in blocks:
+                    self.cosines[i, items] = _cosines(units[rows], first, second)
+                self.baseline[i] = unrelated(units, codes)
+                if reference is not None and site.sublayer != "activation" and units.shape == reference.shape:
+                    self.wesim[i] = np.einsum("ij,ij->i", units, reference)
+                if site.sublayer in STREAM_SUBLAYERS:
+                    now = units if normalise == "none" else unit(raw)
+                    before = stream.get(steps_from.get(site, site))
+                    if before is not None and before.shape == now.shape:
+                        self.step[i] = 1 - np.einsum("ij,ij->i", now, before)
+                    stream = {site: now}
+                advance(1)
+
+    def observe(self, measure: str) -> Observations:
+        """Any of MEASURES and CONTROLS but `baseline`, which belongs to no pair."""
+        pairs = self.pairs
+        if measure in ("wesim", "step"):
+            values = self.wesim if measure == "wesim" else self.step
+            if pairs.own:
+                return self.of_pairs((values[:, pairs.first] + values[:, pairs.second]) / 2)
+            rows = np.arange(len(self.words))
+            return Observations(estimates.mean, values, rows, rows, rows, self.words, pooled=False)
+        if measure in ("auc", "spearman"):
+            against = pairs.same if measure == "auc" else pairs.rating
+            ranked = self.of_pairs(self.cosines.round(_RANKED_DECIMALS), getattr(estimates, measure), against)
+            return ranked.where(np.isfinite(against))
+        if measure == "adjusted":
+            return self.of_pairs(self.cosines - self.baseline[:, None].astype(np.float32))
+        every = self.of_pairs(self.cosines)
+        return (
+            every if measure == "sublayersim" else every.where(pairs.same == (measure == "sublayersim_same"))
+        )
+
+    def of_pairs(
+        self,
+        values: np.ndarray,
+        statistic: estimates.Statistic = estimates.mean,
+        against: np.ndarray | None = None,
+    ) -> Observations:
+        pairs = self.pairs
+        against = pairs.same if against is None else against
+        return Observations(
+            statistic, values, against, pairs.first, pairs.second, self.words[pairs.first], pairs.own
+        )
+
+    def table(self) -> pd.DataFrame:
+        """A row a site."""
+        table = site_frame(self.sites)
+        for measure in MEASURES + CONTROLS:
+            table[measure] = self.baseline if measure == "baseline" else self.observe(measure).overall
+        return table
+
+
+def site_frame(sites: Sequence[Site]) -> pd.DataFrame:
+    return pd.DataFrame(sites, columns=["layer", "sublayer"])
+
+
+def unrelated(units: np.ndarray, words: np.ndarray) -> float:
+    """The mean cosine between uses of different words (numbered from 0), each word weighing the same.
+
+    A mean of dot products is the dot product of the means, so no pairs need listing.
+    """
+    counts = np.bincount(words)
+    if len(counts) < 2:
+        return np.nan
+    order = np.argsort(words, kind="stable")
+    means = np.stack([units[rows].mean(axis=0) for rows in np.split(order, np.cumsum(counts)[:-1])]).astype(
+        float
+    )
+    return float(((means.sum(axis=0) ** 2).sum() - (means**2).sum()) / (len(counts) * (len(counts) - 1)))
+
+
+def _stream(sites: Sequence[Site]) -> list[Site]:
+    return [site for site in sites if site.sublayer in STREAM_SUBLAYERS]
+
+
+def _blocks(pairs: Pairs, words: np.ndarray) -> list[tuple[np.ndarray, ...]]:
+    """Each word's pairs, the rows that they involve, and their two ends numbered within those rows."""
+    groups = np.zeros(len(pairs), int) if len(pairs) < 2 * len(words) else words[pairs.first]
+    blocks = []
+    for items in pd.Series(groups).groupby(groups).indices.values():
+        rows, ends = np.unique([pairs.first[items], pairs.second[items]], return_inverse=True)
+        blocks.append((items, rows, *ends.reshape(2, -1)))
+    return blocks
+
+
+def _cosines(units: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    if len(units) <= _LARGEST_GRAM and len(units) ** 2 < 100 * len(first):
+        return (units @ units.T)[first, second]
+    chunks = [slice(start, start + 256) for start in range(0, len(first), 256)]
+    return np.concatenate(
+        [np.einsum("ij,ij->i", units[first[chunk]], units[second[chunk]]) for chunk in chunks]
+    )

@@ -1,0 +1,51 @@
+"""The public analyses of vectors."""
+
+import pandas as pd
+
+from ctxviz.analysis.neighbours import nearest
+from ctxviz.analysis.pairs import pairs_of
+from ctxviz.analysis.senses.clusters import cluster
+from ctxviz.analysis.senses.suspects import suspects
+from ctxviz.analysis.similarity import Similarities
+from ctxviz.analysis.space import Normalise
+from ctxviz.extraction.vectors import Vectors
+from ctxviz.models.sites import SiteLike
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views.map import project
+
+__all__ = ["cluster", "curves", "neighbours", "project", "suspects"]
+
+
+def curves(
+    vectors: Vectors,
+    *,
+    normalise: Normalise = "none",
+    same_form: bool = False,
+    all_pairs: bool = False,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """A row a site: how alike a word's uses are there, and how well that tells their senses apart."""
+    _check(vectors)
+    pairs = pairs_of(vectors.data, same_form=same_form, all_pairs=all_pairs, seed=seed)
+    return Similarities(vectors, pairs, normalise).table()
+
+
+def neighbours(
+    query: Vectors,
+    vectors: Vectors,
+    *,
+    site: SiteLike | None = None,
+    k: int = 10,
+    normalise: Normalise = "none",
+) -> pd.DataFrame:
+    """For each use of `query`, the `k` uses of `vectors` with the highest cosine, never itself."""
+    _check(query, vectors)
+    return nearest(query, vectors, site=site, k=k, normalise=normalise)
+
+
+def _check(*arguments: object) -> None:
+    for argument in arguments:
+        if not isinstance(argument, Vectors):
+            raise CtxvizError(
+                f"This takes vectors, not a {type(argument).__name__}. Call ctxviz.extract on it first."
+            )

@@ -1,0 +1,64 @@
+"""`ctxviz app`: start the server."""
+
+import os
+import socket
+from typing import Annotated
+
+import typer
+
+from ctxviz.cli.output import say
+from ctxviz.cli.view_command import SOURCE_HELP
+from ctxviz.models.info import describe
+from ctxviz.models.sites import DEFAULT_MODEL
+from ctxviz.runtime import access
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views.sources import import_source
+
+
+def start(
+    source: Annotated[str | None, typer.Argument(help=SOURCE_HELP, show_default=False)] = None,
+    word: Annotated[str | None, typer.Option(help="The word to open on.")] = None,
+    model: Annotated[str, typer.Option(help="The model to open on.")] = DEFAULT_MODEL,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Else the first free one from 8501.")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(help="Any but a loopback address needs CTXVIZ_PASSWORD.")
+    ] = "127.0.0.1",
+    browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+) -> None:
+    """Start the app. A SOURCE is imported into the workspace and opened."""
+    if not access.is_loopback(host) and not access.password():
+        raise CtxvizError(
+            f"Listening on {host} lets other machines in. Set a password in CTXVIZ_PASSWORD first."
+        )
+    if port is not None:
+        _check_free(host, port)
+    opening = {"data": import_source(source) if source else None, "word": word, "model": model}
+    try:
+        describe(model)
+    except CtxvizError as refusal:
+        if model != DEFAULT_MODEL:
+            raise
+        say(f"{refusal} The app starts without it.")
+
+    from ctxviz.ui.server import serve  # Streamlit takes a second to import, which no other command needs
+
+    serve(host=host, port=port, browser=browser, opening={k: v for k, v in opening.items() if v})
+
+
+def _check_free(host: str, port: int) -> None:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.socket(family) as probe:
+            if os.name == "posix":
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind((host, port))
+    except OSError as fault:
+        raise CtxvizError(
+            f"Cannot listen on {host}:{port}: {fault.strerror}. Try another --port or --host."
+        ) from None
+
+
+def register(app: typer.Typer) -> None:
+    app.command("app")(start)

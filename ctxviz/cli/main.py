@@ -1,0 +1,48 @@
+"""`ctxviz`: gathers the commands, and turns a refusal into one message and exit status 2."""
+
+import importlib
+import io
+import os
+import pkgutil
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from ctxviz.cli import commands
+from ctxviz.cli.commands.app import start
+from ctxviz.runtime.errors import CtxvizError
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+    @app.callback(invoke_without_command=True)
+    def ctxviz(
+        context: typer.Context,
+        version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    ) -> None:
+        """See where in a language model a word takes on its meaning. Without a command, start the app."""
+        if version:
+            print(metadata.version("ctxviz"))
+            raise typer.Exit
+        if context.invoked_subcommand is None:
+            start()
+
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        build()(args=arguments, prog_name="ctxviz")
+    except CtxvizError as refusal:
+        print(f"ctxviz: {refusal}", file=sys.stderr)
+        sys.exit(2)
+    except BrokenPipeError:
+        # The reader, `head` for one, has had enough; Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,81 @@
+"""A command made from a view: its options are the flags, and `data` is SOURCE."""
+
+import inspect
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from ctxviz.cli.output import check_out, emit
+from ctxviz.models.sites import Site
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views.base import Result, View
+from ctxviz.views.codec import Option, encode, from_query, options_of
+
+V = TypeVar("V", bound=View)
+SOURCE_HELP = "A file or folder, a dataset of the workspace, a name in the catalogue, or 'starter'."
+
+
+def add_view_command(
+    app: typer.Typer,
+    name: str,
+    view_class: type[V],
+    help: str,
+    *,
+    without: Collection[str] = (),
+    run: Callable[[V], Result] | None = None,
+) -> None:
+    """`without` names options that only make sense on a page."""
+    options = {key: option for key, option in options_of(view_class).items() if key not in without}
+
+    def command(out: Path | None, **flags: Any) -> None:
+        check_out(out)
+        query = {key: encode(value) for key, value in flags.items() if value is not None}
+        if "also_model" in options and len(query.get("model", ())) > 1:
+            query["model"], query["also_model"] = query["model"][:1], query["model"][1:]
+        for key, texts in query.items():
+            if len(texts) > 1 and not options[key].several:
+                raise CtxvizError(f"{name} takes one {_flag(key)}. Run it once for each.")
+        view = from_query(view_class, query)
+        emit(run(view) if run else view.run(), out)
+
+    out = Annotated[Path | None, typer.Option(help="Write this file; its ending says what. Else print CSV.")]
+    parameters = [
+        _parameter(key, _annotation(key, option)) for key, option in options.items() if key != "also_model"
+    ]
+    command.__signature__ = inspect.Signature([*parameters, _parameter("out", out)])  # type: ignore[attr-defined]
+    command.__annotations__ = {
+        key: item.annotation for key, item in inspect.signature(command).parameters.items()
+    }
+    app.command(name, help=help)(command)
+
+
+def _flag(key: str) -> str:
+    return f"--{key.replace('_', '-')}"
+
+
+def _parameter(key: str, annotation: Any) -> inspect.Parameter:
+    return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _annotation(key: str, option: Option) -> Any:
+    """Values come as text, so that the codec judges flags and links by the same rules."""
+    if key == "data":
+        return Annotated[
+            str | None, typer.Argument(metavar="SOURCE", help=SOURCE_HELP, show_default="starter")
+        ]
+    if option.item is bool:
+        flag = f"{_flag(key)}/--no-{_flag(key)[2:]}" if option.default else _flag(key)
+        return Annotated[bool | None, typer.Option(flag, help=option.help, show_default=False)]
+    kind = {Site: "LAYER:SUBLAYER", int: "N", float: "X", str: "TEXT"}.get(option.item)
+    default = ", ".join(encode(option.default))
+    return Annotated[
+        list[str] | None,
+        typer.Option(
+            _flag(key),
+            metavar=kind or "|".join(map(str, option.choices)),
+            help=f"{option.help}  [default: {default}]" if default else option.help,
+            show_default=False,
+        ),
+    ]

@@ -1,0 +1,19 @@
+"""Every word of some sentences as a use."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.data.tokens import word_spans
+
+
+def every_word(sentences: Iterable[str], *, most: int | None = None) -> Dataset:
+    """Whole sentences are taken, in order, for as long as `most` words allow."""
+    rows: list[tuple[str, str, int, int]] = []
+    for sentence in sentences:
+        spans = word_spans(sentence)
+        if most is not None and rows and len(rows) + len(spans) > most:
+            break
+        rows += [(sentence[start:end].casefold(), sentence, start, end) for start, end in spans]
+    return Dataset.build(pd.DataFrame(rows, columns=["word", "sentence", "start", "end"]))

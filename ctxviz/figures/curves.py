@@ -1,0 +1,210 @@
+"""Measures by layer: panels of curves, and a words x layers heatmap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ctxviz.figures.theme import GREY, SEQUENTIAL, Style, new_figure, plain, translucent
+
+MEASURE_NAMES = {
+    "sublayersim": "SubLayerSim",
+    "sublayersim_same": "SubLayerSim, same sense",
+    "sublayersim_cross": "SubLayerSim, across senses",
+    "wesim": "WESim",
+    "auc": "Sense separation (AUC)",
+    "spearman": "Correlation with ratings",
+    "step": "Step (1 − cosine)",
+    "baseline": "Unrelated words",
+    "adjusted": "Adjusted similarity",
+}
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    x: Any
+    y: Any
+    style: Style
+    dash: str = "solid"
+    band: Any = None  # lower and upper values
+    faded: bool = False  # another curve is highlighted
+    detail: str = ""  # tells apart curves of one name on hover
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    curves: Sequence[Curve]
+    chance: float | None = None  # drawn as a dotted line
+    x_title: str = "Layer"
+    marks: Sequence[float] = field(default=())  # places on the x axis to point out
+
+
+def panels_figure(panels: Sequence[Panel], *, shared_y: bool = False, height: int = 380) -> go.Figure:
+    """Panels side by side, with one legend."""
+    layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    traces, listed = [], set()
+    for number, (panel, domain) in enumerate(
+        zip(panels, columns(len(panels), tight=shared_y), strict=True), 1
+    ):
+        x, y = axis_names(number)
+        layout[f"xaxis{x[1:]}"] = {"domain": domain, "anchor": y, "title": {"text": panel.x_title}} | _ticks(
+            panel
+        )
+        layout[f"yaxis{x[1:]}"] = {"anchor": x, "nticks": 7}
+        if shared_y and number > 1:
+            layout[f"yaxis{x[1:]}"] |= {"matches": "y", "showticklabels": False}
+        layout["annotations"].append(panel_title(panel.title, domain[0]))
+        if panel.chance is not None:
+            ends = {
+                "xref": f"{x} domain",
+                "x0": 0,
+                "x1": 1,
+                "yref": y,
+                "y0": panel.chance,
+                "y1": panel.chance,
+            }
+            layout["shapes"].append(_rule(ends))
+        for mark in panel.marks:
+            layout["shapes"].append(
+                _rule({"xref": x, "x0": mark, "x1": mark, "yref": "paper", "y0": 0, "y1": 1})
+            )
+        drawn = [curve for curve in panel.curves if np.isfinite(np.asarray(curve.y, float)).any()]
+        traces += [_band(curve) | {"xaxis": x, "yaxis": y} for curve in drawn if _has_band(curve)]
+        for curve in drawn:
+            traces.append(
+                curve_trace(curve) | {"xaxis": x, "yaxis": y, "showlegend": curve.name not in listed}
+            )
+            listed.add(curve.name)
+    return new_figure(traces, height=height, showlegend=True, **LEGEND_BELOW, **layout)
+
+
+LEGEND_BELOW: dict[str, Any] = {
+    "legend": {"x": 0.5, "xanchor": "center", "yref": "container", "y": 0, "yanchor": "bottom"},
+    "margin": {"t": 32, "l": 40, "b": 50},
+}
+
+
+def columns(count: int, *, tight: bool = False) -> list[tuple[float, float]]:
+    gap = 0.025 if tight else 0.065
+    width = (1 - gap * (count - 1)) / count
+    return [(i * (width + gap), min(1.0, i * (width + gap) + width)) for i in range(count)]
+
+
+def axis_names(number: int) -> tuple[str, str]:
+    return ("x", "y") if number == 1 else (f"x{number}", f"y{number}")
+
+
+def panel_title(title: str, left: float, top: float = 1.0) -> dict[str, Any]:
+    place = {"xref": "paper", "x": left, "xanchor": "left", "yref": "paper", "y": top, "yanchor": "bottom"}
+    return {"text": f"<b>{plain(title)}</b>", "showarrow": False, "yshift": 4, **place}
+
+
+def curve_trace(curve: Curve) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "x": np.asarray(curve.x).tolist(),
+        "y": np.asarray(curve.y, float).tolist(),
+        "name": plain(curve.name),
+        "legendgroup": curve.name,
+        "mode": "lines+markers",
+        "opacity": 0.25 if curve.faded else 1,
+        "line": {"color": curve.style.colour, "width": 2.2, "dash": curve.dash},
+        "marker": {"symbol": curve.style.symbol, "size": 7 if curve.dash == "solid" else 5},
+        "hovertemplate": f"{plain(curve.name)} {plain(curve.detail)}<br>%{{y:.3f}} at %{{x:.3~g}}<extra></extra>",
+    }
+
+
+def _has_band(curve: Curve) -> bool:
+    return curve.band is not None and not curve.faded and bool(np.isfinite(curve.band).any())
+
+
+def _band(curve: Curve) -> dict[str, Any]:
+    known = np.isfinite(curve.band).all(axis=0)
+    x, (lower, upper) = np.asarray(curve.x)[known], np.asarray(curve.band)[:, known]
+    return {
+        "type": "scatter",
+        "x": [*x.tolist(), *x[::-1].tolist()],
+        "y": [*lower.tolist(), *upper[::-1].tolist()],
+        "mode": "lines",
+        "fill": "toself",
+        "fillcolor": translucent(curve.style.colour, 0.14),
+        "line": {"width": 0},
+        "legendgroup": curve.name,
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+
+
+def _rule(ends: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "line", "layer": "below", "line": {"color": GREY, "width": 1, "dash": "dot"}, **ends}
+
+
+def _ticks(panel: Panel) -> dict[str, Any]:
+    deepest = max((max(curve.x, default=0) for curve in panel.curves), default=0)
+    if panel.x_title != "Layer":
+        return {"dtick": 0.25, "tickformat": ".0%"}
+    return {"dtick": 1 if deepest <= 6 else 2 if deepest <= 14 else 4, "tick0": 0}
+
+
+def words_heatmap(table: pd.DataFrame, measure: str) -> go.Figure:
+    """`table` is words x layers, in the order to show."""
+    rows, layers = list(range(len(table))), table.columns.tolist()
+    names = [plain(word) for word in table.index]
+    heat = {
+        "type": "heatmap",
+        "z": table.to_numpy(float).tolist(),
+        "x": layers,
+        "y": rows,
+        "colorscale": SEQUENTIAL,
+        "texttemplate": "%{z:.2f}" if len(layers) <= 16 else "",
+        "textfont": {"size": 12},
+        "xgap": 1,
+        "ygap": 1,
+        "hoverinfo": "skip",
+        "colorbar": {
+            "title": {"text": MEASURE_NAMES[measure], "side": "right"},
+            "thickness": 12,
+            "outlinewidth": 0,
+        },
+    }
+    # Plotly reports no clicks on a heatmap, so unseen markers lie over its cells.
+    cells = {
+        "type": "scatter",
+        "x": layers * len(rows),
+        "y": [row for row in rows for _ in layers],
+        "text": [
+            f"{name}: {value:.3f}"
+            for name, values in zip(names, table.to_numpy(), strict=True)
+            for value in values
+        ],
+        "mode": "markers",
+        "marker": {"size": 22, "symbol": "square", "opacity": 0, "color": GREY},
+        "hovertemplate": "%{text} at layer %{x}<extra></extra>",
+    }
+    bare = {"showline": False, "showgrid": False, "ticks": "", "fixedrange": True}
+    return new_figure(
+        [heat, cells],
+        height=max(200, 80 + 21 * len(rows)),
+        showlegend=False,
+        hoverdistance=40,
+        meta={"words": table.index.tolist()},
+        xaxis={
+            **bare,
+            "title": {"text": "Layer"},
+            "dtick": 1,
+            "side": "top",
+            "range": [layers[0] - 0.5, layers[-1] + 0.5],
+        },
+        yaxis={
+            **bare,
+            "tickvals": rows,
+            "ticktext": names,
+            "range": [len(rows) - 0.5, -0.5],
+            "ticklabelstandoff": 6,
+        },
+    )

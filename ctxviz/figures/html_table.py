@@ -1,0 +1,33 @@
+"""A typeset table as HTML. `table.css` beside this file styles it."""
+
+from html import escape
+
+from ctxviz.figures.typeset import Cell, Marked, TypesetTable
+
+
+def marked_html(text: str | Marked) -> str:
+    if isinstance(text, str):
+        return escape(text)
+    return f'{escape(text.before)}<u class="cv-target">{escape(text.target)}</u>{escape(text.after)}'
+
+
+def dot_html(colour: str) -> str:
+    return f'<span class="cv-dot" style="background:{escape(colour)}"></span>' if colour else ""
+
+
+def table_html(table: TypesetTable) -> str:
+    blocks = "".join(f"<tbody>{''.join(_row(row, 'td') for row in block)}</tbody>" for block in table.blocks)
+    return f'<table class="cv-table"><thead>{_row(table.header, "th")}</thead>{blocks}</table>'
+
+
+def _row(cells: tuple[Cell, ...], tag: str) -> str:
+    return f"<tr>{''.join(_cell(cell, tag) for cell in cells)}</tr>"
+
+
+def _cell(cell: Cell, tag: str) -> str:
+    traits = {"cv-number": cell.number, "cv-strong": cell.strong, "cv-tag": cell.colour}
+    classes = " ".join(name for name, present in traits.items() if present)
+    spans = f'rowspan="{cell.rows}" colspan="{cell.columns}"'
+    return (
+        f'<{tag} class="{classes}" {spans} dir="auto">{dot_html(cell.colour)}{marked_html(cell.text)}</{tag}>'
+    )

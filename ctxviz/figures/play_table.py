@@ -1,0 +1,78 @@
+"""The table of the ELMo slides: a static row of words, then each source sentence with its nearest."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from ctxviz.figures.theme import UNLABELLED, Style
+from ctxviz.figures.typeset import Cell, Marked, TypesetTable, marked
+
+Row = tuple[Cell, ...]
+
+
+class Block(NamedTuple):
+    """One model's part of the table."""
+
+    model: str
+    static: Mapping[str, Sequence[str]]  # a source word's nearest words
+    found: Mapping[str, pd.DataFrame]  # a site's name, and the neighbours there
+
+
+def play_table(blocks: Sequence[Block], sources: pd.DataFrame, styles: Mapping[str, Style]) -> TypesetTable:
+    sites = max((list(block.found) for block in blocks), key=len) or [""]
+    senses = any(hits["sense"].notna().any() for block in blocks for hits in block.found.values())
+    context = 48 if len(sites) == 1 else 26
+    about = (Cell("Cosine", number=True), *[Cell("Sense")] * senses)
+    titles = [f"Nearest at {site}" for site in sites] if len(sites) > 1 else ["Nearest neighbours"]
+    header = (Cell(), Cell("Source"), *(cell for title in titles for cell in (Cell(title), *about)))
+
+    def neighbour(hits: pd.DataFrame, rank: int) -> Row:
+        if rank >= len(hits):
+            return (Cell(),) * (1 + len(about))
+        hit = hits.iloc[rank]
+        sense = (
+            Cell()
+            if pd.isna(hit["sense"])
+            else Cell(str(hit["sense"]), colour=styles.get(hit["sense"], UNLABELLED).colour)
+        )
+        return (Cell(_line(hit, context)), Cell(f"{hit['similarity']:.3f}", number=True), *[sense] * senses)
+
+    parts: list[tuple[Row, ...]] = []
+    for block in blocks:
+        if block.static:
+            name = (
+                f"{block.model}, static"
+                if block.found and len(blocks) > 1
+                else "Static"
+                if block.found
+                else block.model
+            )
+            rows = [
+                (Cell(word), Cell(", ".join(near), columns=len(header) - 2))
+                for word, near in block.static.items()
+            ]
+            parts.append(_headed(rows, Cell(name, rows=len(rows), strong=True)))
+        for number, (_, source) in enumerate(sources.iterrows() if block.found else ()):
+            columns = [hits[hits["query"] == source["id"]] for hits in block.found.values()]
+            columns += [columns[0].head(0)] * (len(sites) - len(columns))
+            count = max(1, *map(len, columns))
+            lines = [
+                tuple(cell for hits in columns for cell in neighbour(hits, rank)) for rank in range(count)
+            ]
+            named = [block.model] * (len(blocks) > 1 or len(sites) > 1)
+            name = (
+                "" if number else ", ".join(named + list(block.found) * (len(blocks) > 1 or len(sites) == 1))
+            )
+            parts.append(
+                _headed(lines, Cell(name, rows=count, strong=True), Cell(_line(source, context), rows=count))
+            )
+    return TypesetTable(header, tuple(parts))
+
+
+def _line(use: pd.Series, context: int) -> Marked:
+    return marked(use["sentence"], use["start"], use["end"], context=context)
+
+
+def _headed(rows: Sequence[Row], *heads: Cell) -> tuple[Row, ...]:
+    return ((*heads, *rows[0]), *rows[1:])

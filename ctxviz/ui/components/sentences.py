@@ -1,0 +1,55 @@
+"""Sentences that the user types, and in which a click picks the target."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from ctxviz.data.marks import parse_marked, with_marks
+from ctxviz.figures.theme import PALETTE
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui.state import PageState
+from ctxviz.views.typed import LETTERS, examples, is_marked, mark_like
+
+_HERE = Path(__file__)
+_component = st.components.v2.component(
+    "ctxviz_sentences",
+    js=_HERE.with_suffix(".js").read_text(encoding="utf-8"),
+    css=_HERE.with_suffix(".css").read_text(encoding="utf-8"),
+)
+
+
+def sentence_editor(state: PageState[Any]) -> tuple[str, ...]:
+    """Edits the view's `sentence`, which begins as two uses of the word. Gives those that have a target."""
+    state.check("sentence", _check_count)
+    if not state.view.sentence and not state.has_chosen("sentence"):
+        state.assume(sentence=examples(state.view.uses()))
+    key = f"sentences-{state.view.kind}"
+
+    def changed() -> None:
+        edit = st.session_state[key].edit
+        st.session_state[f"{key}-seen"] = edit["number"]
+        targets = [row["text"][slice(*row["target"])] for row in edit["rows"] if row["target"]]
+        state.set(sentence=[_as_text(row, [*targets, *state.view.word]) for row in edit["rows"]])
+
+    # Letters go to the sentences that are compared, so one that still lacks its target has none.
+    letters = iter(zip(LETTERS, PALETTE, strict=False))
+    rows = []
+    for text in state.view.sentence:
+        sentence, spans = parse_marked(text)
+        letter, colour = next(letters) if is_marked(text) else ("", "")
+        rows.append(
+            {"text": sentence, "target": spans[0] if letter else None, "letter": letter, "colour": colour}
+        )
+    data = {"rows": rows, "most": len(LETTERS), "seen": st.session_state.get(f"{key}-seen", 0)}
+    _component(key=key, data=data, on_edit_change=changed)
+    return tuple(filter(is_marked, state.view.sentence))
+
+
+def _as_text(row: dict[str, Any], words: list[str]) -> str:
+    return with_marks(row["text"], *row["target"]) if row["target"] else mark_like(row["text"], words)
+
+
+def _check_count(sentences: tuple[str, ...]) -> None:
+    if len(sentences) > len(LETTERS):
+        raise CtxvizError(f"At most {len(LETTERS)} sentences fit here.")

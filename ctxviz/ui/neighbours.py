@@ -1,0 +1,16 @@
+"""The "play" table for typed sentences, as Compare and Neighbours show it."""
+
+from ctxviz.ui.result import show
+from ctxviz.ui.text import notice
+from ctxviz.views.neighbours import NeighboursView, about_its_targets
+
+
+def show_neighbours(view: NeighboursView) -> NeighboursView:
+    view = about_its_targets(view)
+    show(view)
+    if view.show == "static":
+        notice(
+            "This dataset has no uses of the target, so there are no sentences to compare it with. Search among "
+            "every word on the Neighbours page, or open a corpus that has it on the Data page."
+        )
+    return view

@@ -1,0 +1,156 @@
+"""The controls that every page shares. Data, word and model are picked in the sidebar and nowhere else."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ctxviz.models.info import known_models
+from ctxviz.models.sites import DEFAULT_MODEL, Site, default_site, default_sublayers, find_site, sublayers_of
+from ctxviz.runtime import access
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui.state import PageState
+from ctxviz.ui.text import notes
+from ctxviz.ui.word_picker import word_picker
+from ctxviz.views.labelled import label_choices
+from ctxviz.views.sources import list_sources, open_source
+
+_NORMALISE = {"none": "As they are", "centre": "Centred", "standardise": "Standardised"}
+
+
+def sidebar(state: PageState[Any], *, several_words: bool = False) -> DeltaGenerator:
+    """Draws the pickers, and gives the one disclosure, to which the page adds its own rare options."""
+    with st.sidebar:
+        _data_picker(state)
+        word_picker(state, several=several_words)
+        _labels_picker(state)
+        _model_picker(state)
+        more = st.expander("More options")
+        notes([open_source(state.view.data).credit])
+    with more:
+        if hasattr(state.view, "normalise"):
+            st.selectbox(
+                "Vectors",
+                _NORMALISE,
+                format_func=_NORMALISE.__getitem__,
+                help="A few outlier dimensions can dominate a cosine. Centring takes each dimension's mean "
+                "over the uses away; standardising also divides by its spread.",
+                **state.bind("normalise"),
+            )
+        st.selectbox(
+            "A word of several pieces is read at",
+            ["mean", "first", "last"],
+            format_func=_pooling_name,
+            **state.bind("pooling"),
+        )
+        st.selectbox("Precision", ["exact", "fast"], format_func=str.capitalize, **state.bind("precision"))
+        st.number_input("Seed", min_value=0, step=1, **state.bind("seed"))
+    return more
+
+
+def _pooling_name(pooling: str) -> str:
+    return "Their mean" if pooling == "mean" else f"The {pooling} one"
+
+
+def _data_picker(state: PageState[Any]) -> None:
+    names = dict(list_sources())
+
+    def exists(data: str) -> None:
+        if data not in names:
+            raise CtxvizError(f"This workspace has no dataset {data!r}. Import it on the Data page.")
+
+    state.check("data", exists)
+    st.selectbox("Data", names, format_func=names.__getitem__, **state.bind("data"))
+
+
+def _labels_picker(state: PageState[Any]) -> None:
+    """Shown once someone has labelled this dataset on the Senses page."""
+    offered = label_choices(state.view.data)
+    state.keep_within("labels", offered)
+    if offered and state.view.page != "senses":
+        names = (
+            {"": "The data's own"}
+            | {whose: f"Labelled by {whose}" for whose in offered}
+            | {"team": "The team's labels"}
+        )
+        st.selectbox("Senses", names, format_func=names.__getitem__, **state.bind("labels"))
+
+
+def _model_picker(state: PageState[Any]) -> None:
+    allowed = access.allowed_models(DEFAULT_MODEL)
+    others = getattr(state.view, "also_model", ())
+    if allowed is None:
+        offered = list(dict.fromkeys([*known_models(), state.view.model, *others]))
+    else:
+        offered = allowed
+        state.keep_within("model", allowed)
+        if state.view.model not in allowed:
+            state.assume(model=allowed[0])
+    shared: dict[str, Any] = {"format_func": _short, "accept_new_options": allowed is None}
+    help = "Or type a Hugging Face id, a folder, or a file of word vectors." if allowed is None else None
+    st.selectbox("Model", offered, help=help, **shared, **state.bind("model"))
+    if hasattr(state.view, "also_model"):
+        state.keep_within("also_model", offered)
+        st.multiselect(
+            "Beside it",
+            offered,
+            placeholder="No other model",
+            select_all=False,
+            **shared,
+            **state.bind("also_model"),
+        )
+
+
+def _short(model: str) -> str:
+    return model.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+def settle_sites(state: PageState[Any]) -> tuple[Site, ...]:
+    """The view's sites, once those that the model lacks are dropped and the default is filled in."""
+    offered = state.view.info.sites
+    state.check("site", lambda chosen: [find_site(site, offered) for site in _as_tuple(chosen)])
+    if not state.view.site:
+        state.assume(site=default_site(offered))
+    return _as_tuple(state.view.site)
+
+
+def _as_tuple(chosen: Site | tuple[Site, ...] | None) -> tuple[Site, ...]:
+    return (chosen,) if isinstance(chosen, Site) else chosen or ()
+
+
+def site_name(site: Site) -> str:
+    return f"Layer {site.layer} · {site.sublayer}"
+
+
+def site_picker(state: PageState[Any], *, width: int = 210) -> None:
+    """Edits the first of the view's sites."""
+    first, *rest = settle_sites(state)
+    binding = state.bind("site", show=lambda _: first, read=lambda site: (site, *rest))
+    st.selectbox("Site", state.view.info.sites, format_func=site_name, width=width, **binding)
+
+
+def sublayer_picker(
+    state: PageState[Any], sites: Sequence[Site], *, usual: Sequence[str] = (), single: bool = False
+) -> None:
+    """Edits `sublayer`, the sub-layers that are drawn."""
+    offered = sublayers_of(sites)
+    state.keep_within("sublayer", offered)
+    if not state.view.sublayer:
+        state.assume(sublayer=usual or default_sublayers(sites))
+    if len(offered) < 2:
+        return
+    if single:
+        last = [name for name in offered if name in state.view.sublayer][-1]
+        binding = state.bind("sublayer", show=lambda _: last, key="one sublayer")
+        st.pills("Sub-layer", offered, required=True, label_visibility="collapsed", size="small", **binding)
+    else:
+        binding = state.bind("sublayer")
+        st.pills(
+            "Sub-layers",
+            offered,
+            selection_mode="multi",
+            label_visibility="collapsed",
+            size="small",
+            **binding,
+        )

@@ -1,0 +1,47 @@
+"""Showing a view: its reading, its figure or table, its notes, and what can be done with it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from ctxviz.figures.html_table import table_html
+from ctxviz.ui import text
+from ctxviz.ui.actions import show_actions
+from ctxviz.views.base import Result, View
+
+CHART_CONFIG = {"displayModeBar": False, "displaylogo": False}
+
+
+def show(
+    view: View,
+    *,
+    key: str = "",
+    result: Result | None = None,
+    draw: Callable[[Result], object] | None = None,
+) -> Result:
+    """`key` tells apart views of one kind on a page; `draw` replaces the usual drawing of the figure."""
+    key = f"{view.kind}-{key}".rstrip("-")
+    with st.container(key=f"view-{key}", gap="xsmall"):
+        result = result or view.run()
+        with st.container(horizontal=True, vertical_alignment="center", key=f"head-{key}"):
+            text.heading(result.title)
+            show_actions(view, result, key=key)
+        text.reading(result.reading)
+        if draw:
+            draw(result)
+        elif result.figure is not None:
+            chart(result, key=key)
+        elif result.typeset is not None:
+            st.html(table_html(result.typeset))
+        else:
+            st.dataframe(result.table, hide_index=True)
+        text.notes(result.notes)
+    return result
+
+
+def chart(result: Result, *, key: str, **options: Any) -> None:
+    # Streamlit's own chart theme would override ours; style.css gives the text the page's colour.
+    st.plotly_chart(
+        result.figure, theme=None, key=f"chart-{key}", config=CHART_CONFIG, alt=result.title, **options
+    )

@@ -1,0 +1,60 @@
+"""What surrounds every page: the navigation, the styles, the gate and the guard."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute
+
+from ctxviz.models.info import downloads_forbidden, warm
+from ctxviz.models.sites import DEFAULT_MODEL
+from ctxviz.runtime import access
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui.gate import Gate
+from ctxviz.ui.guard import guarded
+from ctxviz.ui.navigation import pages
+from ctxviz.ui.server import OPENING
+from ctxviz.ui.state import write_link
+
+_HERE = Path(__file__).parent
+_SHEETS = (_HERE / "style.css", _HERE.parent / "figures" / "table.css")
+_STYLES = f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in _SHEETS)}</style>"
+_first_page_shown = threading.Event()
+
+
+def main() -> None:
+    page = st.navigation(pages(), position="top")
+    st.set_page_config(page_title=f"{page.title} · ctxviz", page_icon=_HERE / "icon.svg", layout="wide")
+    st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg")
+    st.html(_STYLES)
+    try:
+        with guarded():
+            page.run()
+        write_link()
+    finally:
+        _first_page_shown.set()
+
+
+def routes() -> list[BaseRoute]:
+    return []
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(Gate)]
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    access.start_serving()
+    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
+    yield
+
+
+def _warm_up() -> None:
+    """Load what the next click will need, but not while the first page wants the processor."""
+    _first_page_shown.wait(timeout=10)
+    with suppress(CtxvizError), downloads_forbidden():  # the page that needs the model says what is wrong
+        warm(OPENING.get("model", DEFAULT_MODEL))

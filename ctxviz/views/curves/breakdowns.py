@@ -1,0 +1,187 @@
+"""The same measures cut another way: averaged over layers, word by word, by position and by length."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.analysis import estimates
+from ctxviz.analysis.estimates import Observations
+from ctxviz.analysis.paths import layer_stack, pair_distances
+from ctxviz.analysis.similarity import site_frame
+from ctxviz.data.tokens import word_spans
+from ctxviz.figures.curves import MEASURE_NAMES, Curve, Panel, panels_figure, words_heatmap
+from ctxviz.figures.theme import sublayer_style
+from ctxviz.figures.typeset import Cell, TypesetTable
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views.base import Result
+from ctxviz.views.curves.by_layer import NO_SENSES
+from ctxviz.views.curves.study import WESIM_NOTE, Study, band_at, drawn_sublayers
+from ctxviz.views.curves.value import CurvesOptions
+
+_MOST_PAIRS_FOR_PCA = 300
+_MOST_WORDS = 60
+_SUMMARY_ROWS = {
+    "sublayersim": "SubLayerSim",
+    "wesim": "WESim",
+    "squared_l2": "Squared L2 in the PCA plane",
+    "auc": "Sense separation (AUC)",
+}
+
+
+def summary(view: CurvesOptions, studies: Sequence[Study]) -> Result:
+    study = _with_layers(studies[0])
+    sublayers = drawn_sublayers(view, study)
+    layered = study.table[study.table["layer"] > 0]
+    means = layered.groupby("sublayer")[["sublayersim", "wesim", "auc"]].mean().loc[sublayers]
+    means["squared_l2"] = [_mean_distance(study, sublayer) for sublayer in sublayers]
+    shown = [measure for measure in _SUMMARY_ROWS if means[measure].notna().any()]
+    rows = tuple(
+        (
+            Cell(_SUMMARY_ROWS[measure]),
+            *(Cell("–" if np.isnan(v) else f"{v:.3f}", number=True) for v in means[measure]),
+        )
+        for measure in shown
+    )
+    header = (Cell(), *(Cell(name, colour=sublayer_style(name).colour, number=True) for name in sublayers))
+    reading = f"Uses are least alike at {means['sublayersim'].idxmin()}"
+    if "auc" in shown:
+        reading += f", and senses are best told apart at {means['auc'].idxmax()}"
+    sampled = (
+        f", over a seeded sample of {_MOST_PAIRS_FOR_PCA} pairs"
+        if len(study.pairs) > _MOST_PAIRS_FOR_PCA
+        else ""
+    )
+    return Result(
+        title="Means over the layers",
+        reading=f"{reading}, on average over the {study.info.depth} layers of {study.info.name}.",
+        table=means[list(_SUMMARY_ROWS)].reset_index(),
+        typeset=TypesetTable(header, (rows,)),
+        notes=(
+            f"Distances come from one PCA over both uses' layers{sampled}. They grow with a sub-layer's scale.",
+        ),
+    )
+
+
+@lru_cache(maxsize=32)
+def _mean_distance(study: Study, sublayer: str) -> float:
+    observed = study.observe("sublayersim")
+    if len(study.pairs) > _MOST_PAIRS_FOR_PCA:
+        # Words take turns, so that those with few pairs are not left out of a mean in which they count in full.
+        shuffled = np.random.default_rng(study.view.seed).permutation(len(study.pairs))
+        turn = pd.Series(shuffled).groupby(observed.word[shuffled]).cumcount().to_numpy()
+        ordered = shuffled if observed.pooled else shuffled[np.argsort(turn, kind="stable")]
+        observed = observed.where(ordered[:_MOST_PAIRS_FOR_PCA])
+    rows, ends = np.unique([observed.first, observed.second], return_inverse=True)
+    stack = layer_stack(study.vectors(), sublayer, rows, study.view.normalise)
+    distances = pair_distances(stack, *ends.reshape(2, -1))
+    return float(replace(observed, statistic=estimates.mean, values=distances).overall.mean())
+
+
+def words(view: CurvesOptions, studies: Sequence[Study]) -> Result:
+    study = _with_layers(studies[0])
+    sublayer = drawn_sublayers(view, study)[-1]
+    by_word = _observed(view, study).by_word
+    rows = [row for row in study.rows_of(sublayer) if study.info.sites[row].layer > 0]
+    grid = by_word.iloc[rows].set_axis(study.table["layer"].iloc[rows].tolist()).T.dropna(how="all")
+    if grid.empty:
+        raise CtxvizError(WESIM_NOTE if view.measure == "wesim" else NO_SENSES)
+    keys = {"mean": grid.mean(axis=1), "last": grid.iloc[:, -1], "change": grid.iloc[:, -1] - grid.iloc[:, 0]}
+    order = (
+        sorted(grid.index, key=str.casefold) if view.order == "name" else keys[view.order].sort_values().index
+    )
+    means, grid = keys["mean"], grid.loc[order]
+    table = by_word.set_axis(pd.MultiIndex.from_frame(site_frame(study.info.sites))).rename_axis(
+        columns="word"
+    )
+    return Result(
+        title="Word by word",
+        reading=f"{MEASURE_NAMES[view.measure]} at {sublayer}, a row a word: on average lowest for "
+        f"“{means.idxmin()}” ({means.min():.2f}) and highest for “{means.idxmax()}” ({means.max():.2f}).",
+        table=table.stack().rename(view.measure).dropna().reset_index(),
+        figure=words_heatmap(grid.head(_MOST_WORDS), view.measure),
+        notes=(f"The first {_MOST_WORDS} of {len(grid):,} words; the CSV has them all.",)
+        * (len(grid) > _MOST_WORDS),
+    )
+
+
+def split(view: CurvesOptions, studies: Sequence[Study]) -> Result:
+    """A panel for each group of uses, from the pairs that lie wholly in it."""
+    study = _with_layers(studies[0])
+    groups = _groups(study.data.uses, view.show)
+    observed, sublayers = _observed(view, study), drawn_sublayers(view, study)
+    layers = study.table["layer"].to_numpy()
+    panels, tables, means = [], [], {}
+    for name in groups.categories:
+        inside = np.asarray(groups == name)
+        part = observed.where(inside[observed.first] & inside[observed.second])
+        if np.isnan(part.overall).all():
+            continue
+        rows = {sublayer: study.rows_of(sublayer) for sublayer in sublayers}
+        curves = [
+            Curve(
+                sublayer,
+                layers[at],
+                part.overall[at],
+                sublayer_style(sublayer),
+                band=band_at(part, at, view.seed),
+                faded=view.highlight not in ("", sublayer),
+            )
+            for sublayer, at in rows.items()
+        ]
+        panels.append(
+            Panel(f"{name} ({inside.sum():,} uses)", curves, chance=0.5 if view.measure == "auc" else None)
+        )
+        tables.append(
+            site_frame(study.info.sites).assign(group=name, uses=inside.sum(), **{view.measure: part.overall})
+        )
+        means[name] = part.overall[[row for row in rows[sublayers[-1]] if layers[row] > 0]].mean()
+    if not panels:
+        raise CtxvizError(f"No two paired uses are alike in {view.show}. Pair all uses, or pick more data.")
+    compared = ", ".join(f"{value:.2f} for {name}" for name, value in means.items() if np.isfinite(value))
+    notes = [
+        "Only pairs whose two uses fall in the same group count, and groups differ in words and senses too."
+    ]
+    if len(panels) == 1:
+        notes.append(f"All pairs fall in one group, so this data cannot show an effect of {view.show}.")
+    return Result(
+        title="By the word's position in its sentence" if view.show == "position" else "By sentence length",
+        reading=f"Mean {MEASURE_NAMES[view.measure]} at {sublayers[-1]} is {compared}."
+        if compared
+        else WESIM_NOTE,
+        table=pd.concat(tables, ignore_index=True),
+        figure=panels_figure(panels, shared_y=True),
+        notes=tuple(notes),
+    )
+
+
+def _groups(uses: pd.DataFrame, by: str) -> pd.Categorical:
+    spans = [word_spans(sentence) for sentence in uses["sentence"]]
+    lengths = np.array([max(len(each), 1) for each in spans])
+    if by == "position":
+        before = [
+            sum(end <= start for _, end in each) for each, start in zip(spans, uses["start"], strict=True)
+        ]
+        thirds = np.minimum(3 * (np.array(before) + 0.5) // lengths, 2).astype(int)
+        return pd.Categorical.from_codes(thirds, ["the first third", "the middle third", "the last third"])
+    tops = np.unique(np.quantile(lengths, [1 / 3, 2 / 3, 1], method="lower"))
+    bottoms = [lengths.min(), *(tops[:-1] + 1)]
+    names = [
+        f"{low}–{high} words" if low < high else f"{high} words"
+        for low, high in zip(bottoms, tops, strict=True)
+    ]
+    return pd.Categorical.from_codes(np.searchsorted(tops, lengths), names)
+
+
+def _observed(view: CurvesOptions, study: Study) -> Observations:
+    if not study.has(view.measure):
+        raise CtxvizError(NO_SENSES)
+    return study.observe(view.measure)
+
+
+def _with_layers(study: Study) -> Study:
+    if not study.info.depth:
+        raise CtxvizError(f"{study.info.name} has no layers to go through. Pick a contextual model.")
+    return study

@@ -1,0 +1,166 @@
+"""One model's similarities on one dataset, and the curves and phrases that the figures make of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.analysis.estimates import DRAWS, Observations
+from ctxviz.analysis.pairs import pairs_of
+from ctxviz.analysis.similarity import Similarities
+from ctxviz.data.dataset import Dataset
+from ctxviz.extraction.vectors import Vectors
+from ctxviz.figures.curves import Curve
+from ctxviz.figures.theme import DASHES, category_styles, sublayer_style
+from ctxviz.models.base import ModelInfo
+from ctxviz.models.sites import EMBEDDING, Site, default_sublayers, sublayers_of
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views.curves.value import CurvesOptions
+
+WESIM_NOTE = (
+    "WESim is left out for activation, which is wider than the embedding. For attention it is near zero "
+    "whatever the context, because the heads' outputs are not in the embedding's basis."
+)
+
+
+class Study:
+    def __init__(self, view: CurvesOptions, data: Dataset) -> None:
+        self.view, self.data, self.info = view, data, view.info
+        self.pairs = pairs_of(data, same_form=view.same_form, all_pairs=view.all_pairs, seed=view.seed)
+        if not len(self.pairs):
+            alike = " in the same written form" if view.same_form else ""
+            raise CtxvizError(
+                f"Curves compare uses of one word, and no word here has two{alike}. Pick another."
+            )
+        vectors = self.vectors()
+        self.notices = vectors.notices
+        self.similarities = Similarities(vectors, self.pairs, view.normalise)
+        self._observed: dict[str, Observations] = {}
+        self._bands: dict[tuple[str, tuple[int, ...]], np.ndarray] = {}
+
+    def vectors(self) -> Vectors:
+        """Not kept, since live vectors cannot be evicted from the cache."""
+        return self.view.vectors_of(self.data)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.similarities.table()
+
+    def observe(self, measure: str) -> Observations:
+        if measure not in self._observed:
+            self._observed[measure] = self.similarities.observe(measure)
+        return self._observed[measure]
+
+    def band(self, measure: str, rows: Sequence[int]) -> np.ndarray:
+        if (key := (measure, tuple(rows))) not in self._bands:
+            self._bands[key] = band_at(self.observe(measure), rows, self.view.seed)
+        return self._bands[key]
+
+    def has(self, measure: str) -> bool:
+        return bool(self.table[measure].notna().any())
+
+    def rows_of(self, sublayer: str) -> list[int]:
+        """The sites along a sub-layer's curve; `output` sets out from the embedding."""
+        start = EMBEDDING if sublayer == "output" else None
+        return [i for i, site in enumerate(self.info.sites) if site.sublayer == sublayer or site == start]
+
+    def best(self, measure: str, sublayers: Sequence[str], *, lowest: bool = False) -> tuple[str, float]:
+        """Where among the drawn sites a measure peaks, in words, and its value there."""
+        drawn = self.table["sublayer"].isin(sublayers) & (self.table["layer"] > 0)
+        values = (
+            self.table[measure][drawn] if self.table[measure][drawn].notna().any() else self.table[measure]
+        )
+        row = values.idxmin() if lowest else values.idxmax()
+        return in_words(self.info.sites[row]), values[row]
+
+    def how_paired(self) -> str:
+        words = len(set(self.similarities.words[self.pairs.first]))
+        whose = f"the dataset's {len(self.pairs):,} pairs" if self.pairs.own else f"{len(self.pairs):,} pairs"
+        if words == 1:
+            return f"Over {whose} of {len(self.data):,} uses; bands are 95% intervals from {DRAWS} resamplings of the uses."
+        equally = "" if self.pairs.own else ", each word weighing the same"
+        return f"Over {whose} of {words:,} words{equally}; bands are 95% intervals from {DRAWS} resamplings of the words."
+
+
+def band_at(observations: Observations, rows: Sequence[int], seed: int) -> np.ndarray:
+    return replace(observations, values=observations.values[list(rows)]).band(seed)
+
+
+def in_words(site: Site) -> str:
+    return f"layer {site.layer}'s {site.sublayer}"
+
+
+def studies_of(view: CurvesOptions) -> list[Study]:
+    data = view.uses()
+    shared = {
+        name: getattr(view, name)
+        for name in ("pooling", "precision", "normalise", "same_form", "all_pairs", "seed")
+    }
+    views = [CurvesOptions(model=model, **shared) for model in dict.fromkeys([view.model, *view.also_model])]
+    return [_study(each, data, each.info) for each in views]
+
+
+@lru_cache(maxsize=12)
+def _study(view: CurvesOptions, data: Dataset, weights: ModelInfo) -> Study:
+    """`weights` is only part of the key: a folder's model can change under the same name."""
+    return Study(view, data)
+
+
+def drawn_sublayers(view: CurvesOptions, study: Study) -> list[str]:
+    offered = sublayers_of(study.info.sites)
+    usual = ["output"] if view.also_model else default_sublayers(study.info.sites)
+    return [name for name in offered if name in (view.sublayer or usual)] or ["output"]
+
+
+def curves_of(
+    view: CurvesOptions, studies: Sequence[Study], measure: str, sublayers: Sequence[str] = ()
+) -> list[Curve]:
+    """Colour tells sub-layers apart, and dashes models; with one sub-layer drawn, colour tells the models."""
+    drawn = [(study, name) for study in studies for name in sublayers or drawn_sublayers(view, study)]
+    by_model = len(studies) > 1 and len({name for _, name in drawn}) == 1
+    model_styles = category_styles(study.view.model for study in studies)
+    curves = []
+    for study, sublayer in drawn:
+        rows = study.rows_of(sublayer)
+        if not rows:
+            continue
+        x = study.table["layer"].to_numpy()[rows]
+        if study.info.depth == 0:  # a static model is the same at every depth
+            rows, x = rows[-1:] * 2, np.array([0, 1])
+        elif len(studies) > 1:
+            x = x / study.info.depth
+        name = (
+            study.info.name
+            if by_model
+            else f"{study.info.name} · {sublayer}"
+            if len(studies) > 1
+            else sublayer
+        )
+        curves.append(
+            Curve(
+                name,
+                x,
+                study.table[measure].to_numpy()[rows],
+                model_styles[study.view.model] if by_model else sublayer_style(sublayer),
+                dash="solid" if by_model else DASHES[studies.index(study) % len(DASHES)],
+                band=None if measure == "baseline" else study.band(measure, rows),
+                faded=view.highlight not in ("", sublayer),
+            )
+        )
+    return curves
+
+
+def table_of(studies: Sequence[Study], columns: Sequence[str] = ()) -> pd.DataFrame:
+    """A row a site; with several models, also the `model` and the relative `depth`."""
+    tables = [study.table[["layer", "sublayer", *columns]] if columns else study.table for study in studies]
+    if len(studies) == 1:
+        return tables[0].copy()
+    return pd.concat(
+        [
+            table.assign(model=study.info.name, depth=table["layer"] / max(study.info.depth, 1))
+            for study, table in zip(studies, tables, strict=True)
+        ],
+        ignore_index=True,
+    )

@@ -1,0 +1,28 @@
+"""The choices behind a Curves figure."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ctxviz.analysis.space import Normalise
+from ctxviz.models.sites import Site
+from ctxviz.views.base import option
+from ctxviz.views.data_view import DataView
+
+Measure = Literal["sublayersim", "wesim", "auc"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurvesOptions(DataView):
+    show: Literal[
+        "overview", "senses", "summary", "words", "steps", "ratings", "baseline", "position", "length"
+    ] = option("overview", "Which figure and table.")
+    also_model: tuple[str, ...] = option((), "A model to overlay, on relative depth.")
+    site: tuple[Site, ...] = option((), "Report only these sites; figures point them out.")
+    sublayer: tuple[str, ...] = option((), "The sub-layers to draw. Without it, the paper's three.")
+    highlight: str = option("", "A sub-layer whose curves stand out.")
+    panel: tuple[Measure, ...] = option(("sublayersim", "wesim", "auc"), "The panels of the overview.")
+    measure: Measure = option("sublayersim", "What is shown word by word, by position or by length.")
+    order: Literal["mean", "last", "change", "name"] = option("mean", "How the words are sorted.")
+    normalise: Normalise = option("none", "Centre or standardise the vectors first.")
+    same_form: bool = option(False, "Pair only uses that are written alike, not 'ran' with 'runs'.")
+    all_pairs: bool = option(False, "Pair every two uses of a word even if the dataset has its own pairs.")

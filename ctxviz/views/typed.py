@@ -1,0 +1,71 @@
+"""Sentences that the user typed, and uses of the data that stand in for them until then."""
+
+import re
+from collections.abc import Sequence
+from os.path import commonprefix
+
+import pandas as pd
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.data.marks import parse_marked, with_marks
+from ctxviz.data.tokens import word_spans
+from ctxviz.runtime.errors import CtxvizError
+
+LETTERS = "ABCDEFGH"
+_READABLE_LENGTH = 60  # characters
+
+
+def typed_uses(sentences: Sequence[str]) -> Dataset:
+    """A use for each marked sentence, with the ids A, B, C and so on."""
+    if len(sentences) > len(LETTERS):
+        raise CtxvizError(f"At most {len(LETTERS)} sentences fit here. Import more of them as a dataset.")
+    rows = []
+    for letter, text in zip(LETTERS, sentences, strict=False):
+        sentence, spans = parse_marked(text)
+        if len(spans) != 1 or not sentence[slice(*spans[0])].strip():
+            raise CtxvizError(f"Mark one target [[like this]] in “{text[:80]}”.")
+        rows.append((letter, sentence[slice(*spans[0])], sentence, *spans[0]))
+    return Dataset.build(
+        pd.DataFrame(rows, columns=["id", "word", "sentence", "start", "end"]), name="typed sentences"
+    )
+
+
+def is_marked(text: str) -> bool:
+    return len(parse_marked(text)[1]) == 1
+
+
+def mark_like(text: str, words: Sequence[str]) -> str:
+    """Mark the one word of an unmarked sentence that looks like a form of these, if there is just one."""
+    sentence, spans = parse_marked(text)
+    if spans:
+        return with_marks(sentence, *spans[0])
+    found = {
+        match.span() for word in words for match in re.finditer(rf"\b{re.escape(word)}\b", sentence, re.I)
+    }
+    found = found or {
+        span for span in word_spans(sentence) for word in words if _alike(sentence[slice(*span)], word)
+    }
+    return with_marks(sentence, *found.pop()) if len(found) == 1 else text
+
+
+def _alike(one: str, other: str) -> bool:
+    stem = len(commonprefix([one.casefold(), other.casefold()]))
+    return stem >= max(3, min(len(one), len(other)) - 1, max(len(one), len(other)) - 4)
+
+
+def examples(data: Dataset, count: int = 2) -> tuple[str, ...]:
+    """Marked uses of one word that read well side by side: of its main senses, and in its plain form."""
+    uses = data.uses.assign(form=[form.casefold() for form in data.forms])
+    uses = uses[uses["word"] == uses["word"].iloc[0]].drop_duplicates("sentence")
+    uses = uses.assign(
+        inflected=uses["form"] != uses["word"].str.casefold(),
+        awkward=(uses["sentence"].str.len() - _READABLE_LENGTH).abs() // 25,
+    )
+    ranked = uses.sort_values(["inflected", "awkward"], kind="stable")
+    if data.has_senses:
+        senses = uses["sense"].value_counts(sort=False).sort_values(ascending=False, kind="stable").index
+        leading = [ranked.index[ranked["sense"] == sense][0] for sense in senses[:count]]
+        ranked = pd.concat([ranked.loc[leading], ranked.drop(leading)])
+    return tuple(
+        with_marks(*use) for use in ranked[["sentence", "start", "end"]].head(count).itertuples(index=False)
+    )

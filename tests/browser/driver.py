@@ -1,0 +1,122 @@
+"""Starting the real app and driving it. Also used by the benchmarks and to take the screenshots."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+from playwright.sync_api import expect
+
+from tests.support import ROOT
+
+PATIENCE_MS = 120_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    """`ctxviz app` on loopback: `with Server(home, "--model", name) as server: server.link("map", word="bank")`."""
+
+    def __init__(self, home, *arguments, env=None, command=None, cwd=ROOT):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.home = home
+        self._cwd = cwd
+        self._env = {**os.environ, "CTXVIZ_HOME": str(home), **(env or {})}
+        usual = [sys.executable, "-m", "ctxviz", "app", "--no-browser", *map(str, arguments), "--port"]
+        self._command = [*(command or usual), str(self.port)]
+        self._log = Path(tempfile.mkdtemp()) / "server.log"
+
+    def start(self):
+        with self._log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self._command, env=self._env, cwd=self._cwd, stdout=log, stderr=log
+            )
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        deadline = time.monotonic() + 300
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                direct.open(f"{self.url}/_stcore/health", timeout=5).close()
+                return self
+            except OSError:
+                time.sleep(0.05)
+        self.kill()
+        raise RuntimeError(f"the server did not start:\n{self.log}")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def log(self):
+        return self._log.read_text(encoding="utf-8", errors="replace")
+
+    def link(self, route="", **query):
+        return f"{self.url}/{route}?{urlencode(query, doseq=True)}".rstrip("?")
+
+    __enter__ = start
+
+    def __exit__(self, *exception):
+        self.kill()
+
+
+def launch(playwright):
+    """An installed Chromium if there is one, else the one from `playwright install`."""
+    names = (os.environ.get("CTXVIZ_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    found = next(filter(None, map(shutil.which, names)), None)
+    return playwright.chromium.launch(
+        executable_path=found, args=["--disable-quic", "--enable-unsafe-swiftshader"]
+    )
+
+
+def settle(page):
+    """Wait until the page's script has run and stays at rest, and check that it did not fail."""
+    page.wait_for_function(
+        """() => {
+          const resting = document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
+            && document.querySelector('[data-testid=stMainBlockContainer] [data-testid=stElementContainer]')
+            && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]');
+          if (!resting || !window.restingSince) window.restingSince = resting ? Date.now() : 0;
+          if (!resting || Date.now() - window.restingSince < 350) return false;
+          window.restingSince = 0;
+          return true;
+        }""",
+        polling=25,
+        timeout=PATIENCE_MS,
+    )
+    faults = page.locator(".cv-fault, [data-testid=stException]")
+    assert not faults.count(), faults.all_inner_texts()
+
+
+def visit(page, url):
+    page.goto(url)
+    settle(page)
+
+
+def choose(page, label, option):
+    """Pick or type an option in a select box."""
+    box = page.get_by_role("combobox", name=label).first
+    box.click()
+    box.fill(option)
+    box.press("Enter")
+    settle(page)
+
+
+def go_to(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    settle(page)
+
+
+def query_of(page):
+    return parse_qs(urlsplit(page.url).query)
