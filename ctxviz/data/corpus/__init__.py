@@ -1,0 +1,1 @@
+"""Sentences with no targets yet: splitting, indexing and searching them."""

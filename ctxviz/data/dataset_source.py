@@ -1,0 +1,140 @@
+"""A dataset that is asked for words."""
+
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.data.corpus.index import Texts
+from ctxviz.data.corpus.search import Corpus
+from ctxviz.data.dataset import Dataset
+from ctxviz.data.narrowing import Hits
+from ctxviz.data.source import Source, UnknownWord, ranked, sampled_positions, worth_suggesting
+from ctxviz.data.tokens import fold
+from ctxviz.data.wordnet import find_wordnet, with_glosses
+
+_OPENING_WORD = "play"  # the example of the ELMo paper
+
+
+class DatasetSource(Source):
+    is_corpus = False
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.name, self.credit, self.problems = dataset.name, dataset.credit, dataset.problems
+        self.size = len(dataset)
+        self._hits = lru_cache(maxsize=16)(self._search)
+
+    def find(self, words: tuple[str, ...], language: str) -> Hits:
+        """A word that is no target of the dataset is looked for in its sentences."""
+        return self._hits(words, language)
+
+    def words(self, most: int) -> pd.Series:
+        return self._word_counts.head(most)
+
+    def senses(self, word: str, language: str) -> list[str]:
+        if word in self._senses or "sense" not in self.dataset.uses:
+            return self._senses.get(word, [])
+        return super().senses(word, language)
+
+    def sentences(self, most: int, seed: int) -> list[str]:
+        distinct = self._sentences["sentence"].drop_duplicates()
+        return distinct.iloc[sampled_positions(len(distinct), most, seed)].tolist()
+
+    def among_sentences(self, sentences: set[str]) -> set[str]:
+        return sentences.intersection(self._sentences["sentence"].tolist())
+
+    def surroundings(self, sentence_number: int, reach: int) -> list[tuple[int, str]]:
+        frame = self._sentences
+        if not {"document", "sentence_number"} <= set(frame):
+            return []
+        distance = (pd.to_numeric(frame["sentence_number"], errors="coerce") - sentence_number).abs()
+        near = frame[(distance <= reach) & frame["document"].isin(frame["document"][distance == 0])]
+        return sorted(zip(map(int, near["sentence_number"]), near["sentence"], strict=True))
+
+    def _search(self, words: tuple[str, ...], language: str) -> Hits:
+        if not words:
+            return _hits_of(self.dataset)
+        rows = {word: self._rows_of(word) for word in words}
+        data = self.dataset.take(np.unique(np.concatenate(list(rows.values()))))
+        if others := tuple(word for word, found in rows.items() if not len(found)):
+            uses = pd.concat([data.uses, *(self._in_sentences(word, language) for word in others)])
+            uses = uses.drop_duplicates("use_key").reset_index(drop=True)
+            own_pairs = data.pairs if len(data) else None
+            data = replace(data, uses=uses if len(data) else uses.dropna(axis=1, how="all"), pairs=own_pairs)
+        return _hits_of(data)
+
+    def _rows_of(self, word: str) -> np.ndarray:
+        exact = np.flatnonzero(self.dataset.uses["word"] == word)
+        if word.islower() or not len(exact):
+            for column in (self._folded_words, self._folded_forms):
+                if len(rows := np.flatnonzero(column == _spelling(word))):
+                    return rows
+        return exact
+
+    def _in_sentences(self, word: str, language: str) -> pd.DataFrame:
+        try:
+            hits = self._corpus.find((word,), language)
+        except UnknownWord:
+            raise self.no_such_word(word) from None
+        uses = hits.load(np.arange(len(hits.words))).uses
+        origin = self._sentences.iloc[uses.pop("sentence_number") - 1].drop(columns="sentence")
+        return pd.concat([uses, origin.reset_index(drop=True)], axis=1)
+
+    @cached_property
+    def _sentences(self) -> pd.DataFrame:
+        columns = [name for name in ("sentence", "document", "sentence_number") if name in self.dataset.uses]
+        return self.dataset.uses[columns].drop_duplicates()
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        return Corpus.in_memory(Texts(pd.DataFrame(index=[0]), [self._sentences["sentence"]]), self.name)
+
+    @cached_property
+    def _folded_words(self) -> pd.Series:
+        return self.dataset.uses["word"].astype("category").map(_spelling).astype("str")
+
+    @cached_property
+    def _folded_forms(self) -> pd.Series:
+        return pd.Series(map(_spelling, self.dataset.forms), dtype="str")
+
+    @cached_property
+    def _senses(self) -> dict[str, list[str]]:
+        senses: dict[str, list[str]] = {}
+        for word, sense in self._sense_sizes.index:
+            senses.setdefault(word, []).append(sense)
+        return senses
+
+    @cached_property
+    def _sense_sizes(self) -> pd.Series:
+        uses = self.dataset.uses.reindex(columns=["word", "sense"])
+        return uses.groupby(["word", "sense"]).size().sort_values(ascending=False, kind="stable")
+
+    @cached_property
+    def _word_counts(self) -> pd.Series:
+        counts = ranked(self.dataset.uses["word"])
+        # The word whose second sense is largest has the most to show.
+        ambiguous = self._sense_sizes.groupby(level="word").nth(1).index.get_level_values("word")
+        favourite = [_OPENING_WORD] if _OPENING_WORD in ambiguous else []
+        candidates = (word for word in (*favourite, *ambiguous, *counts.index) if worth_suggesting(word))
+        first = next(candidates, counts.index[0])
+        return pd.concat([counts[[first]], counts.drop(first)])
+
+
+def _spelling(word: str) -> str:
+    return " ".join(fold(word).replace("_", " ").split())
+
+
+def _hits_of(data: Dataset) -> Hits:
+    def load(positions: np.ndarray) -> Dataset:
+        return with_glosses(data if len(positions) == len(data) else data.take(positions), find_wordnet)
+
+    return Hits(
+        words=data.uses["word"],
+        forms=pd.Series(map(fold, data.forms), dtype="str"),
+        identities=np.array([int(key, 16) for key in data.uses["use_key"].tolist()], dtype=np.uint64),
+        columns=list(data.uses),
+        column=data.uses.__getitem__,
+        load=load,
+    )

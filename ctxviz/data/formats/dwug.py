@@ -1,0 +1,127 @@
+"""DWUG and DURel: a word's uses, with human judgments of pairs and the clusters drawn from them."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from ctxviz.data.building import Use, dataset_of, reporting
+from ctxviz.data.dataset import Dataset, Problem
+from ctxviz.data.files import File
+from ctxviz.data.tables.delimited import read_delimited
+from ctxviz.data.tables.roles import plain_name
+from ctxviz.data.tables.table import Table, from_rows, typed
+from ctxviz.data.targets import Unusable, checked_span, parse_span
+from ctxviz.runtime.errors import CtxvizError
+
+NAME = "DWUG"
+CREDIT = "In the DWUG format of Schlechtweg et al. 2021"
+_REQUIRED = ("lemma", "identifier", "context", "indexes_target_token")
+_NOISE = "-1"
+_SAME_FROM = 2.5  # the middle of the scale, where DWUG's own clustering divides
+
+
+def recognises(file: File, head: str) -> bool:
+    return any(
+        set(map(plain_name, _REQUIRED)) <= set(map(plain_name, re.split("[\t,;]", line)))
+        for line in head.split("\n", 10)[:10]
+    )
+
+
+def read(files: list[File]) -> Dataset:
+    uses: list[Use] = []
+    judgments = []
+    problems: list[Problem] = []
+    for file in files:
+        found = _uses(file, problems)
+        # Identifiers need only be unique within a word.
+        prefix = f"{file.path.parent.name}/" if {u["id"] for u in found} & {u["id"] for u in uses} else ""
+        if companion := file.beside("judgments.csv"):
+            judgments += _judgments(companion, {use["id"] for use in found}, prefix, problems)
+        uses += [use | {"id": prefix + use["id"]} for use in found]
+    frame = pd.DataFrame(uses)
+    for name in frame.columns.difference(["id", "word", "lemma", "sentence", "sense"]):
+        frame[name] = typed(frame[name])
+    return replace(dataset_of(frame, problems, CREDIT), pairs=_pairs(judgments))
+
+
+def _uses(file: File, problems: list[Problem]) -> list[Use]:
+    rows = _rows(file, _REQUIRED, problems)
+    clusters = _clusters(file, next((row.get("lemma", "") for row in rows.values()), ""), problems)
+    uses: dict[str, Use] = {}
+    for label, row in rows.items():
+        with reporting(problems, label):
+            if missing := [name for name in _REQUIRED if name not in row]:
+                raise Unusable(f"it has no {missing[0]}")
+            name, sentence = row.pop("identifier").strip(), row.pop("context")
+            if name in uses:
+                raise Unusable(f"the identifier {name!r} was used before")
+            start, end = checked_span(sentence, *parse_span(row.pop("indexes_target_token")))
+            word = re.sub(r"_(nn|vb|[A-Z]+)$", "", row["lemma"].strip())
+            sense = clusters.get(name, row.get("sense"))
+            kept = {key: cell for key, cell in row.items() if not re.search("^context_|_tokenized$|^use_key$", key)}
+            uses[name] = kept | {"id": name, "word": word, "sentence": sentence, "start": start, "end": end}
+            uses[name]["sense"] = None if sense == _NOISE else sense
+    return list(uses.values())
+
+
+def _clusters(file: File, lemma: str, problems: list[Problem]) -> dict[str, str]:
+    names = [f"{name}.csv" for name in (file.path.parent.name, lemma.strip()) if re.fullmatch(r"[^/\\:\0]+", name)]
+    places = [f"{folder}{name}" for folder in ("../../clusters/opt/", "../../clusters/", "") for name in names]
+    for companion in filter(None, map(file.beside, [*places, "clusters.csv"])):
+        if "cluster" in companion.text().partition("\n")[0].lower():
+            rows = _rows(companion, ("identifier", "cluster"), problems).values()
+            return {
+                row["identifier"].strip(): row["cluster"].strip().removesuffix(".0")
+                for row in rows
+                if {"identifier", "cluster"} <= row.keys()
+            }
+    return {}
+
+
+def _judgments(file: File, known: set[str], prefix: str, problems: list[Problem]) -> list[tuple[str, str, float]]:
+    judgments = []
+    for label, row in _rows(file, ("identifier1", "identifier2", "judgment"), problems).items():
+        with reporting(problems, label):
+            first, second = sorted(row.get(f"identifier{side}", "").strip() for side in "12")
+            if unknown := {first, second} - known:
+                raise Unusable(f"there is no use {min(unknown)!r}")
+            if not re.fullmatch(r"[0-4]([.,]\d+)?", judgment := row.get("judgment", "").strip()):
+                raise Unusable(f"the judgment {judgment[:30]!r} is not a number from 0 to 4")
+            judgments.append((prefix + first, prefix + second, float(judgment.replace(",", "."))))
+    return judgments
+
+
+def _pairs(judgments: list[tuple[str, str, float]]) -> pd.DataFrame | None:
+    """A judgment of 0 means "cannot decide": it is counted, and has no part in the rating."""
+    if not judgments:
+        return None
+    frame = pd.DataFrame(judgments, columns=["id1", "id2", "judgment"])
+    decided = frame["judgment"].where(frame["judgment"] > 0).groupby([frame["id1"], frame["id2"]])
+    pairs = decided.agg(rating="mean", judgments="size").reset_index()
+    is_clear = pairs["rating"].notna() & (pairs["rating"] != _SAME_FROM)
+    pairs.insert(2, "same", (pairs["rating"] > _SAME_FROM).astype("boolean").where(is_clear))
+    return pairs
+
+
+def _rows(file: File, required: tuple[str, ...], problems: list[Problem]) -> dict[str, dict[str, str]]:
+    table = _table(file)
+    frame = table.frame.rename(columns=lambda name: name.lower().replace(" ", "_"))
+    if missing := [name for name in required if name not in frame]:
+        raise CtxvizError(f"{file.path} has no column {missing[0]!r}, which the DWUG format needs. Add it.")
+    problems += [Problem(f"{file.path}, {row}", reason) for row, reason in table.problems]
+    return {
+        f"{file.path}, {label}": {name: cell for name, cell in zip(frame, cells, strict=True) if isinstance(cell, str)}
+        for label, *cells in frame.itertuples()
+    }
+
+
+def _table(file: File) -> Table:
+    """As published it is never quoted, and some contexts begin with a quotation mark; a spreadsheet quotes."""
+    text = file.text()
+    cells = [line.split("\t") for line in text.split("\n")]
+    quoting = [cell for row in cells for cell in row if '"' in cell]
+    is_quoted = quoting and all(re.fullmatch(r'"([^"]|"")*+"', cell) for cell in quoting)
+    if "\t" not in text or (is_quoted and ('""' in text or text.lstrip().startswith('"'))):
+        return read_delimited(text)
+    return from_rows(list(enumerate(cells, 1)))

@@ -1,0 +1,107 @@
+"""From all the uses of the words asked for to those that a selection keeps."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.data.selection import Selection
+from ctxviz.data.tokens import fold
+from ctxviz.runtime.errors import CtxvizError, suggest
+
+_RANGE = re.compile(r"(-?[\d.]*\d)?\.\.(-?[\d.]*\d)?")
+
+
+@dataclass(frozen=True)
+class Hits:
+    """Uses that were found but need not be loaded: a frequent word has a million."""
+
+    words: pd.Series
+    forms: pd.Series  # folded
+    identities: np.ndarray  # a number each, which decides its place in a sample
+    columns: Sequence[str]
+    column: Callable[[str], pd.Series]
+    load: Callable[[np.ndarray], Dataset]  # from ascending positions
+
+
+class Kept(NamedTuple):
+    positions: np.ndarray
+    total: int  # before sampling
+
+
+def narrow(hits: Hits, selection: Selection) -> Kept:
+    keep = ~hits.forms.isin([fold(form) for form in selection.without_form]).to_numpy()
+    if not keep.any():
+        raise CtxvizError("Every form of the word is switched off. Switch one on again.")
+    for name, values in _conditions(selection.where, hits.columns).items():
+        column = hits.column(name)
+        matching = _matching(column, values)
+        if not (keep & matching).any():
+            present = [as_text(value) for value in column[keep].value_counts().index[:200]]
+            raise CtxvizError(f"No use is left with {name}={values[0]}. {suggest(values[0], present)}")
+        keep &= matching
+    if selection.min_sense > 1 and "sense" in hits.columns:
+        keep[keep] = _in_large_senses(hits.words[keep], hits.column("sense")[keep], selection.min_sense)
+    positions = np.flatnonzero(keep)
+    if not 0 < selection.limit < len(positions):
+        return Kept(positions, len(positions))
+    shuffled = positions[np.argsort(_scrambled(hits.identities[positions], selection.seed))]
+    words = hits.words.iloc[shuffled]
+    ranks = words.groupby(words, observed=True).cumcount().to_numpy()
+    return Kept(np.sort(shuffled[ranks < selection.limit]), len(positions))
+
+
+def as_text(value: object) -> str:
+    """A cell as it is written in COLUMN=VALUE."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def _conditions(where: Sequence[str], columns: Sequence[str]) -> dict[str, list[str]]:
+    names = {fold(name): name for name in columns} | {name: name for name in columns}
+    conditions: dict[str, list[str]] = {}
+    for condition in where:
+        given, equals, value = condition.partition("=")
+        if not equals:
+            raise CtxvizError(f"The filter {condition!r} has no '='. Write it as COLUMN=VALUE, like pos=noun.")
+        name = names.get(given) or names.get(fold(given.strip()))
+        if name is None:
+            raise CtxvizError(f"There is no column {given!r} to filter by. {suggest(given, columns)}")
+        conditions.setdefault(name, []).append(value)
+    return conditions
+
+
+def _matching(column: pd.Series, values: list[str]) -> np.ndarray:
+    codes, distinct = pd.factorize(column)
+    texts = pd.Series([as_text(value) for value in distinct], dtype="str")
+    wanted = np.zeros(len(texts), dtype=bool)
+    for value in values:
+        if (exact := texts == value).any():
+            wanted |= exact.to_numpy()
+        elif (bounds := _RANGE.fullmatch(value)) and value != "..":
+            low, high = pd.to_numeric([bounds[1] or "-inf", bounds[2] or "inf"], errors="coerce")
+            wanted |= pd.to_numeric(texts, errors="coerce").between(low, high).to_numpy()
+        else:
+            wanted |= (texts.map(fold) == fold(value.strip())).to_numpy()
+    return np.append(wanted, "" in values)[codes]  # an empty cell has the code -1
+
+
+def _in_large_senses(words: pd.Series, senses: pd.Series, least: int) -> np.ndarray:
+    """Uses without a sense stay: they may be of any."""
+    frame = pd.DataFrame({"word": words.to_numpy(), "sense": senses.to_numpy()})
+    sizes = frame.groupby(["word", "sense"])["word"].transform("size")
+    large = ~(sizes < least).to_numpy()
+    if not large.any():
+        raise CtxvizError(f"No sense has {least} uses; the largest has {sizes.max():.0f}. Lower the minimum.")
+    return large
+
+
+def _scrambled(identities: np.ndarray, seed: int) -> np.ndarray:
+    """SplitMix64. A use's place depends on nothing but itself, so a larger sample contains a smaller one."""
+    mixed = identities.astype(np.uint64) + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    mixed = (mixed ^ (mixed >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> 27)) * np.uint64(0x94D049BB133111EB)
+    return mixed ^ (mixed >> 31)

@@ -1,0 +1,175 @@
+"""From whatever the user has to a dataset."""
+
+import hashlib
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from ctxviz.data.building import describe_problems
+from ctxviz.data.catalogue import CATALOGUE, download
+from ctxviz.data.corpus.index import Texts
+from ctxviz.data.corpus.search import Corpus
+from ctxviz.data.corpus.storing import cached_corpus
+from ctxviz.data.dataset import Dataset
+from ctxviz.data.dataset_source import DatasetSource
+from ctxviz.data.decoding import well_formed
+from ctxviz.data.files import File, files_at, paths_under
+from ctxviz.data.formats import plain_text
+from ctxviz.data.recognising import READERS, TABLE, TEXT, Recognised, recognise
+from ctxviz.data.selection import Selection
+from ctxviz.data.source import Source
+from ctxviz.data.tables.interpreting import interpret
+from ctxviz.data.tables.loading import from_dataframe, load_tables
+from ctxviz.data.tables.roles import choose_roles
+from ctxviz.data.tables.table import Table
+from ctxviz.data.wordnet import find_wordnet, with_glosses
+from ctxviz.runtime.errors import CtxvizError, suggest
+
+STARTER = "starter"
+STARTER_NAME = "Starter set"
+_STARTER_CREDIT = "Written and labelled by a language model for ctxviz"
+_INDEX_IN_MEMORY_BYTES = 8 << 20
+
+Columns = Mapping[str, str | None]
+Readable = str | os.PathLike[str] | pd.DataFrame | Dataset | Iterable[str]
+
+
+def read(
+    source: Readable,
+    *,
+    word: str | Iterable[str] | None = None,
+    language: str = "en",
+    columns: Columns | None = None,
+) -> Dataset:
+    """Uses from a file, a folder, a zip, a DataFrame, a list of sentences, "starter" or a catalogue name.
+
+    `word` keeps the uses of one word or several, with their inflections in `language`; text with no targets
+    needs it. `columns` says which column of a table stands for what, as in `{"sentence": "Beleg"}`.
+    Rows that cannot be used are warned about, and listed in the result's `problems`.
+    """
+    words = () if word is None else (word,) if isinstance(word, str) else tuple(word)
+    data = open_data(source, language=language, columns=columns).select(Selection(word=words, language=language))
+    if data.problems:
+        warnings.warn(left_out(data), stacklevel=2)
+    return data
+
+
+def left_out(source: Source | Dataset) -> str:
+    count = len(source.problems)
+    rows = "1 row" if count == 1 else f"{count:,} rows"
+    return f"{rows} of {source.name} could not be used. {describe_problems(source.problems)}."
+
+
+def open_data(source: Readable, *, language: str = "en", columns: Columns | None = None) -> Source:
+    if isinstance(source, Dataset):
+        return DatasetSource(source)
+    if isinstance(source, str | os.PathLike):
+        return resolve(source).open(language, columns)
+    name = "DataFrame" if isinstance(source, pd.DataFrame) else "Sentences"
+    content = _interpreted(name, _table_of(source), language, columns)
+    return Corpus.in_memory(content, name) if isinstance(content, Texts) else DatasetSource(replace(content, name=name))
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Files that are about to be read, so that the user can first see and correct how."""
+
+    name: str
+    files: list[File]
+    path: Path | None = None
+    credit: str = ""
+
+    @classmethod
+    def at(cls, path: Path, name: str = "", credit: str = "") -> "Unread":
+        path = Path(os.path.normpath(path.absolute()))
+        return cls(name or well_formed(path.name), files_at(path), path, credit)
+
+    @cached_property
+    def recognised(self) -> Recognised:
+        return recognise(self.name, self.files)
+
+    @cached_property
+    def table(self) -> Table | None:
+        kind, files, passed_over = self.recognised
+        if kind in READERS or (kind == TEXT and not plain_text.is_marked(files)):
+            return None
+        table = load_tables(files) if kind == TABLE else plain_text.marked_lines(files)
+        return replace(table, problems=(*table.problems, *passed_over))
+
+    def open(self, language: str = "en", columns: Columns | None = None) -> Source:
+        kind, files, passed_over = self.recognised
+        if self.table is not None:
+            content = _interpreted(self.name, self.table, language, columns)
+        elif columns:
+            raise CtxvizError(f"{self.name} is read as {kind}, which has no columns to choose. Leave them out.")
+        else:
+            content = READERS[kind].read(files) if kind in READERS else plain_text.running_text(files, passed_over)
+        if isinstance(content, Dataset):
+            data = replace(content, name=self.name, credit=self.credit or content.credit)
+            return DatasetSource(with_glosses(data, lambda: find_wordnet(self.path)))
+        if sum(file.size for file in files) < _INDEX_IN_MEMORY_BYTES:
+            return Corpus.in_memory(content, self.name)
+        return cached_corpus(content, self.name, _content_key(files, columns))
+
+
+def resolve(source: str | os.PathLike[str]) -> Unread:
+    """An existing path, else "starter", else a name in the catalogue, which is downloaded."""
+    if path := existing_path(source):
+        return Unread.at(path)
+    name = os.fspath(source)
+    if name == STARTER:
+        return starter()
+    if (key := name.removeprefix("catalogue:").lower()) in CATALOGUE and isinstance(source, str):
+        return Unread.at(download(key), CATALOGUE[key].title, CATALOGUE[key].credit)
+    if "[[" in name:
+        raise CtxvizError("A text by itself is taken for a path. Give marked sentences as a list.")
+    raise unknown_source(name, [])
+
+
+def starter() -> Unread:
+    return Unread.at(Path(__file__).with_name("starter.csv"), STARTER_NAME, _STARTER_CREDIT)
+
+
+def existing_path(source: str | os.PathLike[str]) -> Path | None:
+    path = os.path.expanduser(source)  # noqa: PTH111 - unlike Path's, these two never raise
+    return Path(path) if os.path.exists(path) else None  # noqa: PTH110
+
+
+def unknown_source(name: str, others: list[str]) -> CtxvizError:
+    known = [STARTER, *others, *CATALOGUE]
+    return CtxvizError(f"There is no file, folder or dataset {name[:200]!r}. {suggest(name[:200], known)}")
+
+
+def changes_of(path: Path) -> tuple[object, ...]:
+    """Something that differs whenever a file there has changed."""
+    paths = paths_under(path) if path.is_dir() else [path]
+    return tuple((str(file), (status := file.stat()).st_size, status.st_mtime_ns) for file in paths)
+
+
+def _table_of(source: pd.DataFrame | Iterable[str]) -> Table:
+    if isinstance(source, pd.DataFrame):
+        return from_dataframe(source)
+    items = list(source) if isinstance(source, Iterable) and not isinstance(source, Mapping) else [None]
+    if not all(isinstance(item, str) for item in items):
+        raise CtxvizError("This cannot be read. Give a path, a DataFrame, or a list of sentences.")
+    return from_dataframe(pd.DataFrame({"sentence": pd.Series(items, dtype=object)}), first_row=1)
+
+
+def _interpreted(name: str, table: Table, language: str, columns: Columns | None) -> Dataset | Texts:
+    if table.frame.empty:
+        reasons = f" {describe_problems(table.problems)}." if table.problems else ""
+        raise CtxvizError(f"{name} has no rows to read.{reasons} Give it a header and a row for each sentence.")
+    return interpret(table, choose_roles(table.frame, columns), language)
+
+
+def _content_key(files: list[File], columns: Columns | None) -> str:
+    digest = hashlib.sha256(repr(sorted((columns or {}).items())).encode())
+    for file in files:
+        with file.open() as stream:
+            digest.update(ascii(file.path).encode() + hashlib.file_digest(stream, "sha256").digest())  # type: ignore[arg-type]
+    return digest.hexdigest()[:24]

@@ -1,0 +1,88 @@
+"""What a dataset and a corpus have in common: both can be asked for a word."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.data.dataset import Dataset, Problem
+from ctxviz.data.narrowing import Hits, narrow
+from ctxviz.data.selection import Selection
+from ctxviz.runtime.errors import CtxvizError, suggest
+
+# Left out of suggestions only; each can still be asked for.
+_FUNCTION_WORDS = """
+    about after again all also and any are because been before being both but can could did does don't down
+    each few for from had has have her here him his how into its just many may might more most much must nor
+    not now off once one only other our out over own said same shall she should some such than that the their
+    them then there these they this those through too two under until upon very was were what when where
+    which while who whom why will with would you your
+"""
+_NOT_SUGGESTED = frozenset(_FUNCTION_WORDS.split())
+
+
+class Source(ABC):
+    name: str
+    credit: str
+    problems: tuple[Problem, ...]
+    is_corpus: bool
+    size: int  # uses; sentences for a corpus
+
+    @abstractmethod
+    def find(self, words: tuple[str, ...], language: str) -> Hits:
+        """Every use of these words, before any filter."""
+
+    @abstractmethod
+    def words(self, most: int) -> pd.Series:
+        """Counts of frequent words, with the one to open on first."""
+
+    @abstractmethod
+    def sentences(self, most: int, seed: int) -> list[str]:
+        """A seeded sample of distinct sentences, in the source's order."""
+
+    @abstractmethod
+    def among_sentences(self, sentences: set[str]) -> set[str]:
+        """Those of them that this source has."""
+
+    @abstractmethod
+    def surroundings(self, sentence_number: int, reach: int) -> list[tuple[int, str]]:
+        """That sentence and up to `reach` on each side within its document, with their numbers."""
+
+    def select(self, selection: Selection) -> Dataset:
+        hits = self.find(selection.word, selection.language)
+        positions, total = narrow(hits, selection)
+        about = {"name": self.name, "credit": self.credit, "problems": self.problems}
+        return replace(hits.load(positions), total=total if total > len(positions) else None, **about)  # type: ignore[arg-type]
+
+    def senses(self, word: str, language: str) -> list[str]:
+        """Most frequent first, in an order that no filter or sample changes."""
+        try:
+            hits = self.find((word,), language)
+        except UnknownWord:
+            return []
+        return list(ranked(hits.column("sense")).index) if "sense" in hits.columns else []
+
+    def no_such_word(self, word: str) -> "UnknownWord":
+        known = list(self.words(5000).index)
+        return UnknownWord(f"{self.name} has no use of {word!r}. {suggest(word, known) if known else ''}".strip())
+
+
+class UnknownWord(CtxvizError):
+    """A word that the source has no use of."""
+
+
+def ranked(values: pd.Series) -> pd.Series:
+    """Counts, largest first and then by value, whatever the order of the rows."""
+    counts = values.value_counts()
+    counts = counts[counts > 0]
+    counts.index = pd.Index(counts.index.tolist())  # categories would sort in their own order
+    return counts.sort_index().sort_values(ascending=False, kind="stable")
+
+
+def worth_suggesting(word: str) -> bool:
+    return (len(word) > 2 or word[:1] >= "\u2e80") and word[0].isalpha() and word not in _NOT_SUGGESTED
+
+
+def sampled_positions(size: int, most: int, seed: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(abs(seed)).permutation(size)[:most])

@@ -1,0 +1,1 @@
+"""Tables of uses and of pairs, as people save them."""

@@ -1,0 +1,101 @@
+"""CSV and its kin."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from ctxviz.data import limits
+from ctxviz.data.dataset import Problem
+from ctxviz.data.tables.roles import known_names
+from ctxviz.data.tables.table import HEADER_WITHIN, Row, Table, from_rows
+from ctxviz.runtime.errors import CtxvizError
+
+_SEPARATORS = "\t,;|"
+_NO_SEPARATOR = "\x1f"  # one column, whose commas belong to its sentences
+_MOST_BROKEN_ROWS = 1000
+_SPREADSHEET_GUARD = re.compile(r"'[=+\-@]")  # what exports put before text that would run as a formula
+
+
+def read_delimited(text: str) -> Table:
+    lines = [line + "\n" for line in text.split("\n")]
+    if stated := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
+        separator, lines[0] = stated[1], "\n"
+    else:
+        separator = _separator(lines[:200])
+    problems: list[Problem] = []
+    rows = list(_rows(lines, separator, problems))
+    if _SPREADSHEET_GUARD.search(text):
+        rows = [(number, [c[1:] if _SPREADSHEET_GUARD.match(c) else c for c in cells]) for number, cells in rows]
+    return from_rows(rows, problems)
+
+
+def looks_delimited(head: str) -> bool:
+    """For a file whose name does not say: it has a header that we know, or the same tabs in every line."""
+    lines = [line for line in head.split("\n")[:200] if line.strip()]
+    if any(_header_score(lines, separator) >= 2 for separator in _SEPARATORS):
+        return True
+    tabs = {line.count("\t") for line in lines[:-1]}
+    return len(lines) > 2 and len(tabs) == 1 and all("\t" in line.strip() for line in lines[:-1])
+
+
+def _separator(lines: list[str]) -> str:
+    def evidence(separator: str) -> tuple[int, float]:
+        rows = [cells for _, cells in _rows(lines, separator, []) if any(cells)]
+        width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+        return _header_score(lines, separator), count / len(rows) if width > 1 else 0
+
+    scores = {separator: evidence(separator) for separator in _SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    names, regularity = scores[best]
+    first = next((line for line in lines if line.strip()), "")
+    is_lone_header = known_names([first]) and best not in first
+    return best if names >= 2 or ((names or regularity > 0.7) and not is_lone_header) else _NO_SEPARATOR
+
+
+def _header_score(lines: list[str], separator: str) -> int:
+    rows = (line.split(separator) for line in lines[:HEADER_WITHIN] if separator in line)
+    return max((known_names(row) for row in rows if all(len(cell.split()) <= 5 for cell in row)), default=0)
+
+
+def _rows(lines: list[str], separator: str, problems: list[Problem]) -> Iterator[Row]:
+    """A stray quotation mark costs its own row at most, never the rows after it."""
+    csv.field_size_limit(limits.WHOLE_FILE_BYTES)
+    pads = separator in ",;" and any(f'{separator} "' in line for line in lines[:200])
+    done = number = broken = 0
+    while done < len(lines):
+        start = done
+        rest = (lines[position] for position in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=pads)
+        try:
+            for cells in reader:
+                if _swallowed_rows(lines, done, start + reader.line_num, separator, len(cells)):
+                    raise csv.Error
+                done, number = start + reader.line_num, number + 1
+                yield number, cells
+        except csv.Error:
+            line, done, number = lines[done].rstrip("\n"), done + 1, number + 1
+            if (cells := _by_itself(line, separator)) is not None:
+                yield number, cells
+            else:
+                problems.append(Problem(f"row {number}", "a quotation mark is opened and not closed"))
+            broken += reader.line_num > done - start + 100
+            if broken > _MOST_BROKEN_ROWS:
+                raise CtxvizError("Too many rows have unclosed quotation marks. Save the table again as CSV.") from None
+
+
+def _swallowed_rows(lines: list[str], first: int, last: int, separator: str, width: int) -> bool:
+    """Tab-separated files are often unquoted, and then a quotation may end some rows further down."""
+    if separator != "\t" or last - first < 2 or width < 2:
+        return False
+    return all(line.count("\t") >= width - 1 for line in lines[first:last])
+
+
+def _by_itself(line: str, separator: str) -> list[str] | None:
+    if separator in ("\t", _NO_SEPARATOR):
+        return line.split(separator)
+    tight = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', line)
+    try:
+        return next(csv.reader([tight], delimiter=separator, strict=True, skipinitialspace=True))
+    except csv.Error:
+        return None if line.count('"') % 2 else line.split(separator)

@@ -1,0 +1,148 @@
+"""What each column of a table stands for."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from ctxviz.data.tokens import fold
+from ctxviz.runtime.errors import CtxvizError, suggest
+
+Roles = dict[str, str]  # role: column
+
+# Usual column names, the likeliest first, in lower case and without spaces or punctuation.
+_USUAL_NAMES = {
+    "sentence": "sentence sent context text example usage utterance sentencetext snippet content tokens",
+    "word": "word lemma lexeme headword targetlemma targetword term homonym target",
+    "form": "form wordform keyword kwic node hit match query queryitem pivot token target targetword",
+    "sense": "sense senselabel senseid sensekey meaning label gold goldsense class synset",
+    "id": "id identifier useid instanceid uid",
+    "start": "start begin charstart startchar startoffset offsetstart targetstart spanstart startindex offset",
+    "end": "end stop charend endchar endoffset offsetend targetend spanend endindex",
+    "span": "span offsets indexestargettoken targetspan charspan range ranges",
+    "index": "tokenindex targetindex wordindex tokenidx targetidx wordidx tokenposition targetposition "
+    "wordposition position index idx loc target",
+    "left": "left leftcontext contextleft contextbefore before",
+    "right": "right rightcontext contextright contextafter after",
+    "rating": "rating similarity score judgment judgement relatedness meanrating sim label",
+    "same": "same samesense label gold tag",
+}
+_NAMES = {role: names.split() for role, names in _USUAL_NAMES.items()}
+USE_ROLES = tuple(role for role in _NAMES if role not in ("rating", "same"))
+SIDED = ("sentence", "word", "form", "sense", "start", "end", "span", "index")
+PAIR_ROLES = (*(f"{role}{side}" for role in SIDED for side in "12"), "word", "rating", "same")
+_PAIR_NAMES = {
+    f"{role}{side}": [f"{name}{ending}" for name in _NAMES[role] for ending in (side, letter)]
+    for role in SIDED
+    for side, letter in ("1a", "2b")
+} | {role: _NAMES[role] for role in ("word", "same", "rating")}
+_KNOWN = {name for names in (*_NAMES.values(), *_PAIR_NAMES.values()) for name in names}
+
+TRUTH = dict.fromkeys(("t", "true", "yes", "y", "1", "1.0", "same"), True) | dict.fromkeys(
+    ("f", "false", "no", "n", "0", "0.0", "different"), False
+)
+_NUMBER = r"\s*-?\d+([.,]\d+)?\s*"
+_SAMPLE_ROWS = 200
+
+
+def plain_name(header: object) -> str:
+    return re.sub(r"[\W_]+", "", fold(str(header)))
+
+
+def known_names(cells: Iterable[object]) -> int:
+    """How much a row looks like a header."""
+    return len({plain_name(cell) for cell in cells if len(str(cell)) < 40} & _KNOWN)
+
+
+def choose_roles(frame: pd.DataFrame, corrections: Mapping[str, str | None] | None = None) -> Roles:
+    """By the columns' names, else by what they hold. A correction names a role's column, or None for none."""
+    given = {role: _column(frame, role, name) for role, name in (corrections or {}).items()}
+    sample = frame.head(_SAMPLE_ROWS).astype("str").fillna("")
+    roles = _by_name(sample, _PAIR_NAMES, given)
+    if {"sentence1", "sentence2"} <= roles.keys():
+        return roles
+    roles = _by_name(sample, {role: _NAMES[role] for role in USE_ROLES}, given)
+    if "sentence" not in roles and not is_concordance(roles):
+        roles = _by_content(sample.drop(columns=list(roles.values())), roles) | roles
+    roles = {role: column for role, column in roles.items() if given.get(role, column)}
+    if "sentence" not in roles and not is_concordance(roles):
+        raise CtxvizError(
+            f"No column of sentences was found among: {', '.join(list(frame)[:12])}. "
+            "Name that column 'sentence', or say which it is."
+        )
+    return roles
+
+
+def is_concordance(roles: Roles) -> bool:
+    return {"left", "right"} <= roles.keys() and bool({"form", "word"} & roles.keys())
+
+
+def _column(frame: pd.DataFrame, role: str, name: str | None) -> str | None:
+    if role not in USE_ROLES and role not in PAIR_ROLES:
+        raise CtxvizError(f"A column cannot stand for {role!r}. {suggest(role, USE_ROLES, most=20)}")
+    if not name or name in frame:
+        return name or None
+    for column in frame:
+        if plain_name(column) == plain_name(name):
+            return str(column)
+    raise CtxvizError(f"There is no column {name!r}. {suggest(name, frame.columns)}")
+
+
+def _by_name(sample: pd.DataFrame, names: dict[str, list[str]], given: dict[str, str | None]) -> Roles:
+    roles = {role: column for role, column in given.items() if column and role in names}
+    plain = {column: plain_name(column) for column in sample}
+    if "word" in names and "word" not in given and {"word", "lemma"} <= set(plain.values()):
+        names = names | {"word": ["lemma"]} | ({"form": ["word"]} if "form" in names else {})
+    for role in (role for role in names if role not in given):
+        candidates = (column for name in names[role] for column in sample if plain[column] == name)
+        for column in candidates:
+            if column not in roles.values() and _suits(role.rstrip("12"), sample, column, roles):
+                roles[role] = column
+                break
+    return roles
+
+
+def _suits(role: str, sample: pd.DataFrame, column: str, roles: Roles) -> bool:
+    """Some names, such as "target", "label" and "index", mean different things to different people."""
+    cells = sample[column][sample[column].str.strip() != ""]
+    are_numbers = len(cells) > 0 and cells.str.fullmatch(_NUMBER).mean() >= 0.5
+    name = plain_name(column)
+    if role == "same":
+        return bool(cells.str.strip().str.lower().isin(TRUTH).mean() >= 0.8)
+    if role == "index" and name in ("index", "idx", "target"):
+        counts_rows = len(cells) > 2 and (pd.to_numeric(cells, errors="coerce").diff()[1:] == 1).all()
+        return are_numbers and not counts_rows and (name != "target" or bool({"word", "form"} & roles.keys()))
+    if role in ("start", "end", "index", "rating"):
+        return are_numbers
+    if role == "span":
+        return bool(cells.str.fullmatch(r"\W*\d+\D+\d+.*").any())
+    if role == "form" and "sentence" in roles:
+        return _share_in(sample[column], sample[roles["sentence"]]) >= 0.5
+    return len(cells) > 0 and not (role in ("word", "form") and name == "target" and are_numbers)
+
+
+def _by_content(sample: pd.DataFrame, named: Roles) -> Roles:
+    """For headers in another language, or none."""
+    lengths = {column: sample[column].str.len().mean() for column in sample}
+    is_prose = {column: sample[column].str.contains(" \\S+ |[。，、]|\\[\\[").mean() >= 0.5 for column in sample}
+    columns = list(sample)
+    for left, form, right in zip(columns, columns[1:], columns[2:], strict=False):
+        if is_prose[left] and is_prose[right] and not is_prose[form] and sample[form].str.contains(r"\D").all():
+            return {"left": left, "form": form, "right": right}
+    sentence = max((column for column in columns if is_prose[column]), key=lengths.__getitem__, default=None)
+    if sentence is None:
+        return {}
+    words = (
+        column
+        for column in columns
+        if not is_prose[column]
+        and not sample[column].str.fullmatch(_NUMBER).any()
+        and _share_in(sample[column], sample[sentence]) >= 0.7
+    )
+    word = None if "word" in named else next(words, None)
+    return {"sentence": sentence} | ({"word": word} if word else {})
+
+
+def _share_in(words: pd.Series, sentences: pd.Series) -> float:
+    found = [fold(word.strip()) in fold(text) for word, text in zip(words, sentences, strict=True) if word]
+    return sum(found) / max(len(found), 1)

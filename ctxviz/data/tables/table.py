@@ -1,0 +1,172 @@
+"""A table's cells, from whichever kind of file, before anything is made of them."""
+
+import datetime
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.data import limits
+from ctxviz.data.dataset import Problem
+from ctxviz.data.decoding import well_formed
+from ctxviz.data.tables.roles import known_names, plain_name
+from ctxviz.runtime.errors import CtxvizError
+
+Row = tuple[int, list[str]]  # with its number as the user's editor shows it
+HEADER_WITHIN = 30  # rows
+
+
+@dataclass(frozen=True)
+class Table:
+    frame: pd.DataFrame  # indexed by what a row is called in messages, such as "row 7"; an empty cell is NA
+    problems: tuple[Problem, ...] = ()
+
+
+def from_rows(rows: Sequence[Row], problems: Iterable[Problem] = ()) -> Table:
+    """From a grid as people lay it out: maybe under a title, with empty rows and columns, or with no header."""
+    rows = [row for row in rows if any(cell.strip() for cell in row[1])]
+    if not rows:
+        return Table(pd.DataFrame(), tuple(problems))
+    position = header_position(rows)
+    if position is None:
+        header = [f"column {number + 1}" for number in range(_usual_width(rows))]
+    else:
+        header, rows = _trimmed(rows[position][1]), rows[position + 1 :]
+    header += [""] * (_usual_width(rows) - len(header))
+    check_shape(len(rows), len(header))
+    problems, kept = list(problems), {}
+    for number, cells in rows:
+        if len(cells) > len(header) and len(cells := _trimmed(cells)) > len(header):
+            reason = f"it has {len(cells)} cells for {len(header)} columns; put text with a separator in quotes"
+            problems.append(Problem(f"row {number}", reason))
+        elif (cells := cells + [""] * (len(header) - len(cells))) != header:  # exports get pasted together
+            kept[f"row {number}"] = cells
+    frame = pd.DataFrame(list(kept.values()), index=list(kept), columns=range(len(header)), dtype="str")
+    frame = frame.where(frame != "")
+    used = [number for number, name in enumerate(header) if name.strip() or frame[number].notna().any()]
+    return Table(frame[used].set_axis(unique_names(header[number] for number in used), axis=1), tuple(problems))
+
+
+def from_frame(frame: pd.DataFrame, labels: Iterable[str], problems: Iterable[Problem] = ()) -> Table:
+    """Typed columns stay as they are; any other becomes text."""
+    check_shape(*frame.shape)
+    frame = frame.set_axis(unique_names(map(str, frame.columns)), axis=1).set_axis(list(labels))
+    for name in frame:
+        if frame[name].dtype.kind not in "biufM":
+            texts = pd.Series([cell_text(cell) for cell in frame[name].tolist()], frame.index, dtype="str")
+            frame[name] = texts.where(texts != "")
+    return Table(frame.dropna(how="all"), tuple(problems))
+
+
+def header_position(rows: Sequence[Row]) -> int | None:
+    top = [cells for _, cells in rows[:HEADER_WITHIN]]
+    width = Counter(map(_filled, (cells for _, cells in rows[:200]))).most_common(1)[0][0]
+    wide = [position for position, cells in enumerate(top) if _filled(cells) >= min(width, 2)]
+    for position in wide:  # data can look like a header too, as when the word under study is "match"
+        if known_names(top[position]) >= 2 and not _has_prose(top[position]):
+            return position
+    for position in wide:
+        if _has_prose(top[position]) and _filled(top[position]) >= width:
+            return None
+        if _filled(top[position]) >= width and not _has_prose(top[position]):
+            return position
+    return None
+
+
+def cell_text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return well_formed(cell)
+    if isinstance(cell, np.ndarray | tuple | list | dict):
+        items = cell.tolist() if isinstance(cell, np.ndarray) else cell
+        is_flat = not isinstance(items, dict) and all(isinstance(item, str | int) for item in items)
+        return well_formed(" ".join(map(str, items)) if is_flat else json.dumps(items, ensure_ascii=False, default=str))
+    if pd.isna(cell):
+        return ""
+    if isinstance(cell, bool | np.bool_):
+        return "true" if cell else "false"
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ").removesuffix(" 00:00:00")
+    return str(cell)
+
+
+def typed(column: pd.Series) -> pd.Series:
+    """Numbers where the whole column plainly holds numbers, so that years sort; "01" stays text."""
+    if column.dtype != "str":
+        return column
+    texts = column.str.strip()
+    texts = texts.where(texts != "")
+    cells = texts.dropna()
+    if cells.empty or not cells.str.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?").all():
+        return texts
+    numbers = texts.astype("float64")
+    if (numbers.dropna() % 1 == 0).all():
+        return numbers.astype("Int64" if numbers.hasnans else "int64")
+    return numbers if numbers.nunique() == cells.nunique() else texts  # sections 1.1 and 1.10
+
+
+def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    seen, unique = set(taken), []
+    for position, given in enumerate(names, 1):
+        name = base = " ".join(well_formed(given).split()) or f"column {position}"
+        copy = 1
+        while name in seen:
+            copy += 1
+            name = f"{base} ({copy})"
+        seen.add(name)
+        unique.append(name)
+    return unique
+
+
+def stacked(tables: dict[str, Table], column: str) -> Table:
+    """Files or sheets as one table, with `column` saying which; any that are laid out otherwise are reported."""
+    first_name, first = next(iter(tables.items()))
+    if len(tables) == 1:
+        return first
+    names = {plain_name(name): name for name in first.frame}
+    frames, problems = {}, []
+    for name, table in tables.items():
+        if set(map(plain_name, table.frame)) != names.keys():
+            problems.append(Problem(name, f"its columns are not those of {first_name}; open it by itself"))
+            continue
+        own = table.frame.rename(index=f"{name}, ".__add__)
+        frames[name] = own if list(own) == list(first.frame) else own.rename(columns=lambda c: names[plain_name(c)])
+        problems += [Problem(f"{name}, {row}", reason) for row, reason in table.problems]
+    frame = pd.concat(frames.values())
+    if len(frames) > 1:
+        frame[unique_names([column], frame)[0]] = np.repeat(list(frames), [len(part) for part in frames.values()])
+    return from_frame(frame, frame.index, problems)
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > limits.TABLE_COLUMNS or rows * columns > limits.TABLE_CELLS:
+        raise CtxvizError(
+            f"The table has {rows:,} rows of {columns:,} columns, and the limits are {limits.TABLE_COLUMNS:,} "
+            f"columns and {limits.TABLE_CELLS:,} cells. Keep only the columns that you need."
+        )
+
+
+def _usual_width(rows: Sequence[Row]) -> int:
+    return Counter(len(cells) for _, cells in rows[:200]).most_common(1)[0][0] if rows else 0
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def _has_prose(cells: list[str]) -> bool:
+    if known_names(cells) >= 3:
+        return False
+    return any(
+        "[[" in cell or re.search(r"\w .*\w ?[.!?]\W*$|。", cell[-200:]) or len(cell.split()) > 6 for cell in cells
+    )
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max((position + 1 for position, cell in enumerate(cells) if cell.strip()), default=0)]

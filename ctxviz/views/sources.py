@@ -1,0 +1,130 @@
+"""From the name of some data, as a link or a command gives it, to the data."""
+
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxviz.data.catalogue import CATALOGUE
+from ctxviz.data.dataset import Dataset
+from ctxviz.data.dataset_source import DatasetSource
+from ctxviz.data.read import (
+    STARTER,
+    STARTER_NAME,
+    Unread,
+    changes_of,
+    existing_path,
+    resolve,
+    starter,
+    unknown_source,
+)
+from ctxviz.data.source import Source
+from ctxviz.data.wordnet import keep_wordnet
+from ctxviz.runtime.errors import CtxvizError, suggest
+from ctxviz.runtime.paths import home
+from ctxviz.workspace import datasets
+from ctxviz.workspace.datasets import Stored
+
+__all__ = ["Entry", "Source", "import_source", "keep", "list_sources", "open_source", "register"]
+
+_registered: dict[str, Source] = {}
+
+
+class Entry(NamedTuple):
+    id: str
+    name: str
+
+
+def list_sources() -> list[Entry]:
+    return [Entry(STARTER, STARTER_NAME), *(Entry(item.id, item.name) for item in datasets.stored_datasets())]
+
+
+def open_source(ref: str) -> Source:
+    """An existing path, else a workspace dataset by id or name, else a catalogue name. Quick when repeated."""
+    if ref in _registered:
+        return _registered[ref]
+    if ref == STARTER:
+        return _starter()
+    if path := existing_path(ref):
+        return _at(path.absolute(), changes_of(path))
+    if stored := _in_workspace(ref):
+        return _loaded(home(), stored)
+    return _public(home(), ref)
+
+
+def import_source(ref: str) -> str:
+    """Keep a source in the workspace, and give its lasting id."""
+    if ref == STARTER:
+        return STARTER
+    if not existing_path(ref) and (stored := _in_workspace(ref)):
+        return stored.id
+    unread = resolve(ref)
+    return keep(unread, unread.open())
+
+
+def keep(unread: Unread, source: Source, *, replacing: str | None = None) -> str:
+    """A file that was imported before, and has since been corrected or re-sorted, keeps its id and labels."""
+    origin = ascii(str(unread.path)) if unread.path else ""
+    if replacing is None and origin:
+        earlier = (item for item in reversed(datasets.stored_datasets()) if item.origin == origin)
+        replacing = next((item.id for item in earlier if _is_revision(source, _loaded(home(), item))), None)
+    data_id = datasets.store(source, origin=origin, replacing=replacing)
+    if isinstance(source, DatasetSource) and "gloss" in source.dataset.uses:
+        keep_wordnet(unread.files, unread.path)
+    return data_id
+
+
+def register(dataset: Dataset) -> str:
+    """A name by which views can open this dataset, for as long as the process lives."""
+    ref = f"memory:{dataset.fingerprint}"
+    _registered[ref] = DatasetSource(replace(dataset, total=None))
+    return ref
+
+
+def _in_workspace(ref: str) -> Stored | None:
+    """None for a name in the catalogue; any other unknown name is refused."""
+    if ref.startswith("catalogue:"):
+        if ref.removeprefix("catalogue:").lower() not in CATALOGUE:
+            raise CtxvizError(f"The catalogue has no {ref!r}. {suggest(ref.partition(':')[2], CATALOGUE)}")
+        return None
+    name, stored = ref.removeprefix("workspace:"), datasets.stored_datasets()
+    if found := [item for item in stored if item.id == name] or [item for item in stored if item.name == name]:
+        return found[0]
+    if ref.lower() in CATALOGUE:
+        return None
+    for item in datasets.stored_datasets(deleted=True):
+        if name in (item.id, item.name):
+            raise CtxvizError(f"The dataset {item.name!r} was deleted. Restore it on the Data page.")
+    names = [item.name for item in stored]
+    if name != ref:
+        raise CtxvizError(f"The workspace has no dataset {name!r}. {suggest(name, names) if names else 'It is empty.'}")
+    raise unknown_source(ref, names)
+
+
+def _is_revision(new: Source, old: Source) -> bool:
+    """Whether half of the smaller one's sentences are in the other; else the path was merely used again."""
+    if new.is_corpus != old.is_corpus:
+        return False
+    few, many = sorted((new, old), key=lambda source: source.size)
+    sample = set(few.sentences(200, seed=0))
+    return 2 * len(many.among_sentences(sample)) >= len(sample)
+
+
+@lru_cache(maxsize=1)
+def _starter() -> Source:
+    return starter().open()
+
+
+@lru_cache(maxsize=4)
+def _at(path: Path, changes: object) -> Source:
+    return Unread.at(path).open()
+
+
+@lru_cache(maxsize=8)
+def _loaded(home: Path, stored: Stored) -> Source:
+    return datasets.load(stored)
+
+
+@lru_cache(maxsize=2)
+def _public(home: Path, name: str) -> Source:
+    return resolve(name).open()
