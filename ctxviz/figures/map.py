@@ -107,7 +107,7 @@ _FRAMED = {
     "mirror": True,
     "automargin": False,
 }
-_LAYOUT = {
+_LAYOUT: Spec = {
     "template": TEMPLATE,
     "margin": {"l": 1, "r": 1, "t": 1, "b": 2},
     "legend": {"y": 0, "yanchor": "top", "itemsizing": "constant", "tracegroupgap": 0},
@@ -117,18 +117,24 @@ _LAYOUT = {
 def _grid(count: int, colouring: Colouring) -> tuple[Spec, list[Canvas]]:
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
+    entries = [text_size([legend_name(group.name)], 14)[0] + 50 for group in colouring.groups if group.name]
     colour_bar = any("colorbar" in group.marker for group in colouring.groups)
-    across = WIDTH - 80 * colour_bar
+    # One panel is wider than most clouds, so its legend stands beside it.
+    beside = count == 1 and not colour_bar
+    right = max(entries, default=0) if beside else 80 * colour_bar
+    below = 6 + (0 if beside else _LEGEND_ROW * _legend_rows(entries))
+    across = WIDTH - right
     width = (across - _GUTTER * (columns - 1)) / columns
-    height = {1: 390, 2: 370 if rows == 1 else 280, 3: 320}[columns]
+    height = {1: 404, 2: 370 if rows == 1 else 280, 3: 320}[columns]
     down = rows * (height + _TITLE_HEIGHT) - _TITLE_HEIGHT
-    legend = _LEGEND_ROW * _legend_rows(colouring) + 6
     layout: Spec = {
         **_LAYOUT,
-        "height": down + _TITLE_HEIGHT + legend,
+        "height": down + _TITLE_HEIGHT + below,
         "meta": {"width": WIDTH},
-        "margin": {"l": 1, "r": 1 + 80 * colour_bar, "t": _TITLE_HEIGHT, "b": legend},
+        "margin": {"l": 1, "r": 1 + right, "t": _TITLE_HEIGHT, "b": below},
     }
+    if beside:
+        layout["legend"] = {**layout["legend"], "orientation": "v", "x": 1, "y": 1, "tracegroupgap": 2}
     canvases = []
     for i in range(count):
         canvas = Canvas(np.array([width, height]) / 2, str(i + 1) if i else "")
@@ -151,9 +157,8 @@ def _grid(count: int, colouring: Colouring) -> tuple[Spec, list[Canvas]]:
     return layout, canvases
 
 
-def _legend_rows(colouring: Colouring) -> int:
+def _legend_rows(widths: Sequence[float]) -> int:
     """Once Plotly's legend needs a second row, it gives every entry the width of the widest."""
-    widths = [text_size([legend_name(group.name)], 14)[0] + 45 for group in colouring.groups if group.name]
     if sum(widths) <= WIDTH:
         return min(1, len(widths))
     return math.ceil(len(widths) / max(1, WIDTH // max(widths)))

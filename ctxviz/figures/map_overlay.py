@@ -93,8 +93,9 @@ def _axes(canvas: Canvas, room: Room, origin: np.ndarray, axes: Sequence[Arrow])
     for i, axis in enumerate(axes):
         ends = [origin + way * canvas.to_edge(origin, way, 2) for way in (-axis.tip, axis.tip)]
         forwards = bool(axis.tip[i] > 0)  # drawn the same way round, so that a change of sign is no motion
-        strokes[str(i)] = ends if forwards else ends[::-1]
-        room.draw_line(ends[0], ends[1], 1)
+        beyond = [origin + 3 * (end - origin) for end in ends]  # to reach the edges of a wider figure too
+        strokes[str(i)] = beyond if forwards else beyond[::-1]
+        room.draw_line(ends[0], ends[1], 0.5)
         size = text_size([axis.label], canvas.font_size - 1)
         near_end = ends[1] - axis.tip * np.abs(axis.tip) @ size / 2
         centre = room.place(size, near_end, axis.tip[::-1], (2, 8, 16), insist=True)

@@ -14,7 +14,7 @@ from ctxviz.figures.typeset import ELLIPSIS, Marked, marked
 
 WEBGL_FROM = 3_000  # points in a figure
 MOST_GROUPS = 14  # in a legend; smaller ones share an entry
-LONGEST_NAME = 40
+LONGEST_NAME = 32
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import HfApi, errors, hf_hub_download
+from huggingface_hub.utils import httpx
 from tqdm import tqdm
 
 from ctxviz.models import memory
@@ -108,7 +109,7 @@ def _explained(repository: str) -> Iterator[None]:
         if status in (401, 403, 404):
             raise CtxvizError(_missing(repository)) from error
         raise CtxvizError(f"Hugging Face answered {status} for {repository}. Try again later.") from error
-    except (OSError, RuntimeError, errors.httpx2.HTTPError) as error:
+    except (OSError, RuntimeError, httpx.HTTPError) as error:
         if isinstance(error, OSError) and error.errno in (
             errno.ENOSPC,
             errno.EACCES,

@@ -1,5 +1,6 @@
 """What surrounds every page: the navigation, the styles, the gate and the guard."""
 
+import os
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -9,10 +10,12 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute
 
+from ctxviz.analysis.projection.umap_worker import warm_umap
 from ctxviz.models.info import downloads_forbidden, warm
 from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui.components.map import routes as map_routes
 from ctxviz.ui.gate import Gate
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.navigation import pages
@@ -39,7 +42,7 @@ def main() -> None:
 
 
 def routes() -> list[BaseRoute]:
-    return []
+    return map_routes()
 
 
 def middleware() -> list[Middleware]:
@@ -49,7 +52,8 @@ def middleware() -> list[Middleware]:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     access.start_serving()
-    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
+    if os.environ.get("CTXVIZ_WARM_UP") != "0":
+        threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
     yield
 
 
@@ -58,3 +62,4 @@ def _warm_up() -> None:
     _first_page_shown.wait(timeout=10)
     with suppress(CtxvizError), downloads_forbidden():  # the page that needs the model says what is wrong
         warm(OPENING.get("model", DEFAULT_MODEL))
+    warm_umap()

@@ -46,10 +46,11 @@ def arrows_of(plane: Plane, words: ContextWords | None, loadings: bool, most: in
 
 def reading(subject: str, sites: Sequence[Site], planes: Sequence[Plane]) -> str:
     site, plane = sites[-1], planes[-1]
+    where = f"layer {site.layer} ({site.sublayer})"
     if plane.distinct == 1:
         return (
-            f"All {len(plane.points):,} uses of {subject} have the same vector at {site}, so they lie on one point. "
-            "Try another layer, other sentences, or a model that reads the context."
+            f"All {len(plane.points):,} uses of {subject} have the same vector at {where}, "
+            "so they lie on one point. Try another layer, other sentences, or a model that reads the context."
         )
     facts = []
     if plane.components is not None:
@@ -59,7 +60,7 @@ def reading(subject: str, sites: Sequence[Site], planes: Sequence[Plane]) -> str
         facts.append(f"keeps {kept.share:.0%} of a use's {nearest} (chance: {_percent(kept.chance)})")
     return (
         f"Each point is a use of {subject}, near those that the model reads alike; "
-        f"at {site} the plane {' and '.join(facts)}."
+        f"at {where} the plane {' and '.join(facts)}."
     )
 
 

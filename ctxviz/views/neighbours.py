@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 import pandas as pd
@@ -78,7 +79,7 @@ class NeighboursView(DataView):
             nearest(query, vectors, site=site, k=self.k, normalise=self.normalise, other_sentences=self.among == "words")
             .assign(layer=site.layer, sublayer=site.sublayer, model=self.info.name)
             for site in sites
-        ]  # fmt: skip
+        ]
         return found, [*query.notices, *vectors.notices]
 
     def _table(self, sources: Dataset, pool: Dataset, sites: list[Site]) -> Result:
@@ -190,7 +191,7 @@ class NeighboursView(DataView):
         else:
             groups, styles = hits["sense"], self.sense_styles(pool)
         members = [set(zip(each["query"], each["id"], strict=True)) for each in found]
-        fresh = [len(now - before) / len(now) for before, now in zip(members, members[1:], strict=False)]
+        fresh = [len(now - before) / len(now) for before, now in pairwise(members)]
         most = max(range(len(fresh)), key=fresh.__getitem__)
         lines = {
             use.id: marked(use.sentence, use.start, use.end, context=45) for use in sources.uses.itertuples()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 import pandas as pd
 
@@ -49,7 +49,7 @@ def mark_like(text: str, words: Sequence[str]) -> str:
 
 
 def _alike(one: str, other: str) -> bool:
-    stem = len(commonprefix([one.casefold(), other.casefold()]))
+    stem = len(list(takewhile(bool, map(str.__eq__, one.casefold(), other.casefold()))))
     return stem >= max(3, min(len(one), len(other)) - 1, max(len(one), len(other)) - 4)
 
 

@@ -33,7 +33,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.home = home
         self._cwd = cwd
-        self._env = {**os.environ, "CTXVIZ_HOME": str(home), **(env or {})}
+        self._env = {**os.environ, "CTXVIZ_HOME": str(home), "CTXVIZ_WARM_UP": "0", **(env or {})}
         usual = [sys.executable, "-m", "ctxviz", "app", "--no-browser", *map(str, arguments), "--port"]
         self._command = [*(command or usual), str(self.port)]
         self._log = Path(tempfile.mkdtemp()) / "server.log"

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ctxviz.analysis.projection.pca import Components
+from ctxviz.analysis.senses.cards import FUNCTION_WORDS
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.tokens import fold, word_spans
 
 MOST_USES = 5_000  # correlations come from a seeded sample of this many
-FEWEST_USES = 3  # that a word must occur in, and be absent from
-LEAST_CHI_SQUARED = 6.0  # about p < 0.05 for one word on two coordinates
+LEAST_CHI_SQUARED = 4.0  # twice what an unrelated word scores on average; a floor, and no test of significance
 DIRECTIONS_APART = np.radians(16)
 _WORDS_AROUND = 12  # on each side of the target
 
@@ -47,9 +47,15 @@ def context_words(data: Dataset, seed: int) -> ContextWords:
         for word in dict.fromkeys(
             fold(sentence[a:b]) for a, b in before[-_WORDS_AROUND:] + after[:_WORDS_AROUND]
         ):
-            use_of.append(position)
-            word_of.append(numbers.setdefault(word, len(numbers)))
+            if _tells_something(word):
+                use_of.append(position)
+                word_of.append(numbers.setdefault(word, len(numbers)))
     return ContextWords(uses, list(numbers), np.array(use_of, dtype=int), np.array(word_of, dtype=int))
+
+
+def _tells_something(word: str) -> bool:
+    is_initial = len(word) == 1 and word.isascii()
+    return not is_initial and word.removesuffix("n't").partition("'")[0] not in FUNCTION_WORDS
 
 
 def word_arrows(points: np.ndarray, words: ContextWords, most: int) -> list[Arrow]:
@@ -64,8 +70,9 @@ def word_arrows(points: np.ndarray, words: ContextWords, most: int) -> list[Arro
     sums = np.column_stack([np.bincount(words.word_of, axis[words.use_of], size) for axis in centred.T])
     slopes = sums @ np.linalg.pinv(centred.T @ centred, rcond=1e-9)
     squared = (slopes * sums).sum(axis=1) / np.maximum(counts * (1 - counts / total), 1e-9)
+    fewest = 2 if total < 200 else 3  # uses that a word must occur in, and be absent from
     telling = np.flatnonzero(
-        (np.minimum(counts, total - counts) >= FEWEST_USES) & (squared * (total - 1) >= LEAST_CHI_SQUARED)
+        (np.minimum(counts, total - counts) >= fewest) & (squared * (total - 1) >= LEAST_CHI_SQUARED)
     )
     correlations = np.sqrt(squared[telling])
     tips = slopes[telling] * (correlations / np.linalg.norm(slopes[telling], axis=1))[:, None]

@@ -1,25 +1,117 @@
-"""Proposing senses without being told how many there are."""
+"""Proposing senses without being told how many there are: spectral clustering, cut at the eigengap."""
+
+from numbers import Integral
 
 import numpy as np
 
-from ctxviz.analysis.senses.features import rows_by_word, sense_features
+from ctxviz.analysis.senses.classifier import ridge_map
+from ctxviz.analysis.senses.features import rows_by_word, sample_rows, sense_features
+from ctxviz.analysis.senses.graph import cosines, distinctness, spectrum
+from ctxviz.analysis.space import unit
 from ctxviz.extraction.vectors import Vectors
 from ctxviz.models.sites import SiteLike
+from ctxviz.runtime.errors import CtxvizError
+
+MOST_PARTS = 12  # of one cut
+REACH = 2.0
+SMALL, LARGE, POWER = 20, 300, 0.5
+GAP_FLOOR = 0.02  # added to eigenvalues before their ratio is taken: below it, all cuts are equally clean
+LEAST_GAP = 0.35  # with no wider gap, the word has one sense
+NESTED_GAP = 12  # a part is cut again only if its gap is this many times the eigenvalue below the gap
+FEWEST_TO_RECUT = 10
+SAME = 1e-4  # squared distance under which two uses are copies
 
 
 def cluster(vectors: Vectors, *, site: SiteLike | None = None, k: int | None = None) -> np.ndarray:
-    """One integer a use. Each word is clustered on its own, and its largest cluster is 0."""
+    """One integer a use. Each word is clustered on its own, and its largest cluster is 0.
+
+    Without `site`, the last two layers are read together. Without `k`, the number of clusters is found
+    from the vectors; with it, a word gets fewer only if it has fewer different vectors. Labels are never read.
+    """
+    _check_count(k)
     features = sense_features(vectors, site=site)
     clusters = np.zeros(len(features), dtype=np.int64)
-    for rows in rows_by_word(vectors.data.uses):
-        clusters[rows] = cluster_features(features[rows], k=k)
+    words = rows_by_word(vectors.data.uses)
+    for rows in words:
+        clusters[rows] = cluster_features(features[rows] if len(words) > 1 else features, k=k)
     return clusters
 
 
 def cluster_features(features: np.ndarray, *, k: int | None = None) -> np.ndarray:
-    from scipy.cluster.hierarchy import fcluster, linkage
-
-    if len(features) < 2:
+    """The same for the `sense_features` of one word, or any of their rows."""
+    _check_count(k)
+    if len(features) < 2 or k == 1:
         return np.zeros(len(features), dtype=np.int64)
-    found = fcluster(linkage(features, "ward"), k or 3, "maxclust") - 1
-    return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+    sample = sample_rows(len(features))
+    compared = features[sample]
+    products = (compared @ compared.T).astype(np.float64)
+    lengths = products.diagonal()
+    first_copy = (lengths + lengths[:, None] - 2 * products < SAME).argmax(axis=1)
+    distinct, copy_of = np.unique(first_copy, return_inverse=True)
+    found = _cluster_distinct(products[np.ix_(distinct, distinct)], k)[copy_of]
+    if len(sample) < len(features):
+        found = _extended(features, sample, found)
+    _, first_rows, found, sizes = np.unique(found, return_index=True, return_inverse=True, return_counts=True)
+    return np.argsort(np.lexsort((first_rows, -sizes)))[found].astype(np.int64)
+
+
+def _check_count(k: object) -> None:
+    if k is not None and (isinstance(k, bool) or not isinstance(k, Integral) or int(k) < 1):
+        raise CtxvizError(f"There cannot be {k!r} clusters. Give a whole number from 1 up, or leave it out.")
+
+
+def _cluster_distinct(products: np.ndarray, k: int | None) -> np.ndarray:
+    if k is not None and k >= len(products):
+        return np.arange(len(products))
+    weights = distinctness(products)
+    found = _proposed(products, weights)
+    # Asking for the number that was proposed gives the proposal back.
+    if k is None or k == found.max() + 1:
+        return found
+    return _parts(_spectrum(products, weights, k)[1])
+
+
+def _proposed(products: np.ndarray, weights: np.ndarray, *, nested: bool = False) -> np.ndarray:
+    """The widest gap shows only the coarsest division (a ship's bow from the rest), so parts are tried again."""
+    found = np.zeros(len(weights), dtype=np.int64)
+    if len(weights) < (FEWEST_TO_RECUT if nested else 4):
+        return found
+    values, axes = _spectrum(products, weights, min(MOST_PARTS, max(len(weights) // 3, 2)) + 1)
+    gaps = np.diff(np.log(values[1:] + GAP_FLOOR))
+    count = int(gaps.argmax()) + 2
+    if gaps.max() < max(LEAST_GAP, nested * NESTED_GAP * values[count - 1]):
+        return found
+    parts, taken = _parts(axes[:, :count]), 0
+    for part in range(count):
+        rows = np.flatnonzero(parts == part)
+        found[rows] = taken + _proposed(products[np.ix_(rows, rows)], weights[rows], nested=True)
+        taken = found.max() + 1
+    return found
+
+
+def _spectrum(products: np.ndarray, weights: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    count = len(weights)
+    reach = REACH * min(count / SMALL, max(count / LARGE, 1) ** POWER)
+    return spectrum(cosines(products, weights, lift=1), weights, reach=reach, most=most)
+
+
+def _parts(axes: np.ndarray) -> np.ndarray:
+    """As many parts as axes, none empty: k-means on directions, started from a pivoted QR, not by chance."""
+    from scipy.linalg import qr
+
+    count, directions = axes.shape[1], unit(axes)
+    pivots = qr(axes.T, mode="r", pivoting=True)[1][:count]
+    parts = np.linalg.solve(directions[pivots].T, directions.T).argmax(axis=0)
+    for _ in range(50):
+        moved = (directions @ unit(np.eye(count)[parts].T @ directions).T).argmax(axis=1)
+        if np.array_equal(moved, parts) or len(np.unique(moved)) < count:
+            break
+        parts = moved
+    return parts
+
+
+def _extended(features: np.ndarray, sample: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """Every use's cluster, by a linear classifier trained on the sample's."""
+    with_constant = np.column_stack([features[sample], np.ones(len(sample))])
+    weights = (ridge_map(with_constant) @ np.eye(found.max() + 1)[found]).astype(np.float32)
+    return (features @ weights[:-1] + weights[-1]).argmax(axis=1)

@@ -1,6 +1,6 @@
 """The vectors that clusters, suspects and the review queue all work on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,25 +8,52 @@ import pandas as pd
 
 from ctxviz.analysis.space import normalised, unit
 from ctxviz.extraction.vectors import Vectors
-from ctxviz.models.sites import SiteLike, find_site
+from ctxviz.models.sites import Site, SiteLike, default_sublayers, find_site
+
+MOST_COMPARED = 1000  # no matrix of every use against every other has more rows than this
+ROUNDING = 1e-9  # a smaller variance among unit vectors is the arithmetic's, not the context's
 
 
-def rows_by_word(uses: pd.DataFrame) -> list[np.ndarray]:
-    codes, words = pd.factorize(uses["word"], use_na_sentinel=False)
-    return (
-        np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1]) if len(words) else []
-    )
+def feature_sites(sites: Sequence[Site]) -> list[Site]:
+    """What is read when no site is named: the default sub-layers of the last two layers."""
+    usual = [site for site in sites if site.layer > 0 and site.sublayer in default_sublayers(sites)]
+    last = sorted({site.layer for site in usual})[-2:]
+    return [site for site in usual if site.layer in last] or [sites[-1]]
 
 
 def sense_features(vectors: Vectors, *, site: SiteLike | None = None) -> np.ndarray:
-    """A float32 row a use; a dot product of two rows of one word is their similarity."""
-    raw = vectors[find_site(site, vectors.sites)]
-    features = np.zeros_like(raw)
-    for rows in rows_by_word(vectors.data.uses):
-        features[rows] = unit(normalised(raw[rows], "centre"))
-    return features
+    """A float32 row a use: its sites side by side, each standardised within the word and weighing the same.
+
+    A word's rows have mean zero and mean squared length one, or are all zero if they do not differ.
+    """
+    sites = feature_sites(vectors.sites) if site is None else [find_site(site, vectors.sites)]
+    words = rows_by_word(vectors.data.uses)
+    blocks = []
+    for chosen in sites:
+        block = vectors[chosen]
+        for rows in words:
+            block[rows] = _standardised(block[rows]) / len(sites) ** 0.5
+        blocks.append(block)
+    return np.hstack(blocks)
+
+
+def rows_by_word(uses: pd.DataFrame) -> list[np.ndarray]:
+    return list(uses.groupby("word", sort=False, dropna=False).indices.values())
 
 
 def sense_codes(labels: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:
     """Each use's sense as a number (-1 without one), and the senses that the numbers stand for."""
-    return pd.factorize(np.array(list(labels), dtype=object))
+    return pd.factorize(np.fromiter(labels, dtype=object))
+
+
+def sample_rows(count: int) -> np.ndarray:
+    """All rows, or a seeded sample of as many as may be compared with each other."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:MOST_COMPARED])
+
+
+def _standardised(block: np.ndarray) -> np.ndarray:
+    block = unit(block)
+    if block.var(axis=0, dtype=np.float64).sum() < ROUNDING:
+        return np.zeros_like(block)
+    block = normalised(block, "standardise")
+    return block / max(float(np.linalg.norm(block)) / len(block) ** 0.5, ROUNDING)

@@ -1,41 +1,125 @@
 """Suggested senses, and the order in which to review uses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ctxviz.analysis.senses.suspects import suspicion
+from ctxviz.analysis.senses.classifier import embed, fit
+from ctxviz.analysis.senses.features import sense_codes
 
-UNFAMILIAR, MISLABELLED, DOUBTFUL = "fits no known sense", "probably mislabelled", "doubtful"
+MISLABELLED, UNFAMILIAR, DOUBTFUL = "probably mislabelled", "fits no known sense", "doubtful"
 EXPLORING, ROUTINE = "unlike those seen so far", "routine"
+
+OPENING = 5  # the first decisions all explore
+EXPLORE_EVERY = 4
+NOVELTY_POWER = 3  # how much exploring prefers a strange use to one that stands for many
+PLANNED = 40  # uses at the head of the queue that are chosen to differ from each other
+POOL = 500  # candidates for exploring
+FAMILIAR = 0.2  # a use with no labelled use this similar fits no known sense
+SURE = 0.9
 
 
 class Reviewer:
-    """Built once for the uses of one word, then asked after every label. Keeps no labels."""
+    """Built once from the `sense_features` of one word, then asked after every label. It keeps no labels.
+
+    `labels` has a sense for each use, or None. Uses are named by their rows.
+    """
 
     def __init__(self, features: np.ndarray) -> None:
-        self.features = features
+        self._embedded = embed(features)
+        # Ties must not follow the file, which may be sorted by sense or date.
+        self._shuffled = np.random.default_rng(0).permutation(len(features))
 
-    def queue(self, labels: Sequence[Any], *, settled: Any = None) -> pd.DataFrame:
-        codes, senses = pd.factorize(pd.Series(labels, dtype=object))
-        known = np.flatnonzero(codes >= 0)
-        table = pd.DataFrame(
-            {"suggestion": None, "confidence": 0.0, "reason": EXPLORING}, index=range(len(codes))
-        )
-        table["suspicion"] = suspicion(self.features, pd.Series(labels))
-        if len(known):
-            near = self.features @ self.features[known].T
-            table["suggestion"] = senses[codes[known][near.argmax(axis=1)]]
-            table["confidence"] = near.max(axis=1).clip(0, 1)
-            table["reason"] = np.where(table["suspicion"] > 0.5, MISLABELLED, DOUBTFUL)
-        table["waiting"] = codes < 0 if settled is None else ~np.asarray(settled, dtype=bool)
-        return table.sort_values(["waiting", "confidence"], ascending=[False, True])
+    def queue(self, labels: Iterable[Any], *, settled: Any = None, planned: int = PLANNED) -> pd.DataFrame:
+        """Every use by its row, in the order of review; those that are `waiting` come first.
 
-    def examples(self, labels: Sequence[Any], rows: Sequence[int], *, k: int = 3) -> list[list[int]]:
-        known = np.flatnonzero(pd.notna(pd.Series(labels, dtype=object)))
-        ranked = known[np.argsort(-self.features[list(rows)] @ self.features[known].T, axis=1)]
-        return [
-            [int(other) for other in near if other != row][:k] for row, near in zip(rows, ranked, strict=True)
-        ]
+        `settled` marks the uses that need no more looking at (by default, all with a label). Other labels,
+        such as those given in bulk, guide the suggestions but may be wrong. The first `planned` uses can be
+        worked through without asking again.
+        """
+        codes, senses = sense_codes(labels)
+        count, labelled = len(codes), codes >= 0
+        settled = labelled if settled is None else np.asarray(settled, dtype=bool)
+        suggestion = np.full(count, None, dtype=object)
+        confidence, suspicion, margin = np.zeros((3, count))
+        reason = np.full(count, EXPLORING, dtype=object)
+        if len(senses):
+            fitted = fit(self._embedded, codes, trusted=settled)
+            suggestion, suspicion = senses[fitted.scores.argmax(axis=1)], fitted.suspicion
+            familiarity = self._closeness(np.flatnonzero(labelled))
+            confidence = fitted.chances.max(axis=1) * (familiarity / FAMILIAR).clip(0, 1)
+            margin = _margin(fitted.scores, codes)
+            cases = [suspicion > 0.5, familiarity < FAMILIAR, (confidence < SURE) | (margin < 0)]
+            reason = np.select(cases, [MISLABELLED, UNFAMILIAR, DOUBTFUL], ROUTINE).astype(object)
+
+        accused = np.flatnonzero((reason == MISLABELLED) & ~settled)
+        accused = accused[np.argsort(-suspicion[accused], kind="stable")]
+        remaining = ~settled & (reason != MISLABELLED)
+        head, explored = self._plan(remaining, settled, margin if len(senses) > 1 else None, planned)
+        reason[[row for row in explored if reason[row] == ROUTINE]] = EXPLORING
+        remaining[head] = False
+        urgency = margin if len(senses) > 1 else confidence
+        by_urgency = self._shuffled[np.argsort(urgency[self._shuffled], kind="stable")]
+        order = np.concatenate([accused, head, by_urgency[remaining[by_urgency]], np.flatnonzero(settled)])
+        columns = {
+            "suggestion": pd.Series(suggestion, dtype=object),
+            "confidence": confidence,
+            "suspicion": suspicion,
+            "reason": reason,
+            "waiting": ~settled,
+        }
+        return pd.DataFrame(columns).iloc[order]
+
+    def examples(self, labels: Iterable[Any], rows: Sequence[int], *, k: int = 3) -> list[list[int]]:
+        """For each of these rows the nearest other labelled uses, the nearest first."""
+        known = np.flatnonzero(sense_codes(labels)[0] >= 0)
+        labelled = self._embedded[known]
+        nearest = (known[np.argsort(-(labelled @ self._embedded[row]))[: k + 1]].tolist() for row in rows)
+        return [[other for other in near if other != row][:k] for row, near in zip(rows, nearest, strict=True)]
+
+    def _closeness(self, rows: np.ndarray) -> np.ndarray:
+        """Each use's similarity to the nearest of these rows other than itself; 0 at least."""
+        closeness = np.zeros(len(self._embedded))
+        for start in range(0, len(rows), POOL):
+            block = rows[start : start + POOL]
+            similarity = self._embedded[block] @ self._embedded.T
+            similarity[np.arange(len(block)), block] = 0
+            closeness = np.maximum(closeness, similarity.max(axis=0))
+        return closeness
+
+    def _plan(
+        self, remaining: np.ndarray, settled: np.ndarray, margin: np.ndarray | None, length: int
+    ) -> tuple[np.ndarray, list[int]]:
+        """The head of the queue, and which of it explores. Each pick makes its neighbours less urgent."""
+        covered = self._closeness(np.flatnonzero(settled))
+        waiting = self._shuffled[remaining[self._shuffled]]
+        pool = waiting[np.argsort(covered[waiting], kind="stable")[:POOL]]
+        among_pool = self._embedded[pool] @ self._embedded[pool].T
+        doubt = None if margin is None else np.exp(-margin)
+        free = remaining.copy()
+        head, explored = [], []
+        for turn in int(settled.sum()) + np.arange(min(length, len(waiting))):
+            if doubt is None or turn < OPENING or turn % EXPLORE_EVERY == EXPLORE_EVERY - 1:
+                newly_covered = (among_pool - covered[pool]).clip(0).sum(axis=1)
+                gain = newly_covered * (1 - covered[pool]).clip(0) ** NOVELTY_POWER
+                row = pool[np.where(free[pool], gain, -1).argmax()]
+                explored.append(row)
+            else:
+                row = waiting[np.where(free[waiting], doubt[waiting], -1).argmax()]
+            head.append(row)
+            free[row] = False
+            alike = (self._embedded @ self._embedded[row]).clip(0, 1)
+            covered = np.maximum(covered, alike)
+            if doubt is not None:
+                doubt *= 1 - alike**2
+        return np.array(head, dtype=np.int64), explored
+
+
+def _margin(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """How far a use's own sense, or without a label its best, leads the next."""
+    rows, leading = np.arange(len(codes)), np.where(codes >= 0, codes, scores.argmax(axis=1))
+    others = scores.copy()
+    others[rows, leading] = -1
+    return scores[rows, leading] - others.max(axis=1)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.workspace.labels.book import Book
-from ctxviz.workspace.labels.history import History, annotators_of, transaction, words_of
+from ctxviz.workspace.labels.history import History, annotators_of, datasets_with, last_action, transaction, words_of
 from ctxviz.workspace.labels.inventory import checked_name, folded
 
 TEAM = "team"
@@ -48,3 +48,16 @@ def annotator_named(name: str, known: list[str] | None = None) -> str:
         raise CtxvizError(f"“{name}” stands for everyone's labels together. Choose another name.")
     spellings = known_annotators() if known is None else known
     return next((spelling for spelling in spellings if folded(spelling) == folded(name)), name)
+
+
+def revision(data_id: str) -> int:
+    """Grows with every change to a dataset's labels, so that what is computed from them can be cached."""
+    with transaction() as db:
+        return last_action(db, data_id)
+
+
+def books_elsewhere(data_id: str, word: str) -> dict[str, Book]:
+    """By dataset, the work on this word in every other one, deleted or not."""
+    with transaction() as db:
+        others = [other for other in datasets_with(db, word) if other != data_id]
+        return {other: Book(word, History(db, other, word).cells()) for other in others}

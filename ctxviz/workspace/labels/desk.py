@@ -51,9 +51,7 @@ class Desk:
                 )
                 draft.outcome.changed = len(changes)
 
-    def label(
-        self, uses: pd.DataFrame, *, mode: Mode, sense: str | None = None, name: str | None = None
-    ) -> Outcome:
+    def label(self, uses: pd.DataFrame, *, mode: Mode, sense: str | None = None, name: str | None = None) -> Outcome:
         """Give `uses` a sense, or the one called `name`, which is added if it is new."""
         with self._action() as draft:
             sense = sense or draft.named(name or "")
@@ -62,9 +60,7 @@ class Desk:
             for use_key in uses["use_key"]:
                 self._give(draft, use_key, sense, mode)
             verb = "Settled" if mode == "final" else "Labelled"
-            draft.outcome.description = (
-                f"{verb} {counted(len(uses), 'use')} as “{draft.inventory.name(sense)}”"
-            )
+            draft.outcome.description = f"{verb} {counted(len(uses), 'use')} as “{draft.inventory.name(sense)}”"
         return draft.outcome
 
     def _give(self, draft: Draft, use_key: str, sense: str, mode: Mode) -> None:

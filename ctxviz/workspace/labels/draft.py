@@ -48,9 +48,7 @@ class Draft:
     @property
     def changes(self) -> dict[Cell, tuple[Value | None, Value | None]]:
         old = {cell: held.value for cell, held in self._held.items()}
-        return {
-            cell: (old.get(cell), value) for cell, value in self._values.items() if value != old.get(cell)
-        }
+        return {cell: (old.get(cell), value) for cell, value in self._values.items() if value != old.get(cell)}
 
     def existing(self, sense: str) -> str:
         if (current := self.inventory.current(sense)) is None:

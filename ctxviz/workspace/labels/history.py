@@ -56,6 +56,7 @@ _MIGRATIONS = [
     """
     + _APPEND_ONLY
 ]
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"  # sorts as text
 USE_FIELDS = ["use_key", "id", "sentence", "start", "end"]
 
 Kind = Literal["sense", "label", "blind", "final", "comment", "star"]
@@ -88,12 +89,16 @@ def transaction(*, write: bool = False) -> AbstractContextManager[sqlite3.Connec
 
 
 def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return datetime.now(UTC).strftime(TIME_FORMAT)
 
 
 def words_of(db: sqlite3.Connection, data: str) -> list[str]:
     rows = db.execute("SELECT DISTINCT word FROM label_actions WHERE dataset = ? ORDER BY word", (data,))
     return [word for (word,) in rows]
+
+
+def last_action(db: sqlite3.Connection, data: str) -> int:
+    return db.execute("SELECT max(id) FROM label_actions WHERE dataset = ?", (data,)).fetchone()[0] or 0
 
 
 def datasets_with(db: sqlite3.Connection, word: str) -> list[str]:
@@ -124,15 +129,11 @@ class History:
 
     def changes(self, action: int) -> dict[Cell, tuple[Value | None, Value | None]]:
         """Each cell that an action set, with its values before and after."""
-        rows = self._db.execute(
-            "SELECT kind, key, owner, before, after FROM label_changes WHERE action = ?", (action,)
-        )
+        rows = self._db.execute("SELECT kind, key, owner, before, after FROM label_changes WHERE action = ?", (action,))
         return {Cell(*row[:3]): (_decoded(row[3]), _decoded(row[4])) for row in rows}
 
     def has(self, token: str) -> bool:
-        return (
-            self._db.execute("SELECT 1 FROM label_actions WHERE token = ?", (token,)).fetchone() is not None
-        )
+        return self._db.execute("SELECT 1 FROM label_actions WHERE token = ?", (token,)).fetchone() is not None
 
     def stacks(self, annotator: str) -> tuple[list[Action], list[Action]]:
         """What this person could undo, and redo, the next one last. Either is done by reversing it."""

@@ -1,0 +1,1 @@
+"""What can be read off each site: senses, labels, the layer mix, redundancy and influence."""

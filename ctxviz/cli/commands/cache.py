@@ -1,0 +1,23 @@
+from typing import Annotated
+
+import typer
+
+from ctxviz.cli.output import emit_table, say
+from ctxviz.extraction import upkeep
+from ctxviz.extraction.store import cap
+from ctxviz.runtime.limits import GB
+from ctxviz.runtime.paths import cache_dir
+
+
+def register(app: typer.Typer) -> None:
+    @app.command()
+    def cache(
+        clear: Annotated[bool, typer.Option("--clear", help="Empty it. Your workspace is not touched.")] = False,
+    ) -> None:
+        """Show what the cache of vectors holds, or empty it."""
+        if clear:
+            say(f"Freed {upkeep.clear() / 1e6:,.1f} MB in {cache_dir()}.")
+            return
+        table = upkeep.contents()
+        say(f"{table['bytes'].sum() / 1e6:,.1f} MB in {cache_dir()}; vectors may take {cap() / GB:g} GB.")
+        emit_table(table, None)

@@ -1,0 +1,99 @@
+"""`ctxviz senses`: clusters, and people's labels going out and coming in."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ctxviz.cli.output import say, write_file
+from ctxviz.cli.view_command import SOURCE_HELP, add_view_command
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.spreadsheet import csv_bytes
+from ctxviz.views.base import Result
+from ctxviz.views.senses.agreement import AgreementView
+from ctxviz.views.senses.base import SenseView
+from ctxviz.views.senses.clusters import ClustersView
+from ctxviz.views.senses.exchange import export_tables, import_labels
+from ctxviz.views.senses.summary import SummaryView
+from ctxviz.views.sources import import_source
+from ctxviz.workspace.labels import annotator_named
+from ctxviz.workspace.labels.writers import WRITERS
+
+_OF_THE_PAGE = ("step", "labels")
+_OF_THE_MODEL = (*_OF_THE_PAGE, "model", "pooling", "precision", "limit", "seed", "min_sense")
+
+Source = Annotated[str, typer.Argument(metavar="SOURCE", help=SOURCE_HELP)]
+Language = Annotated[str, typer.Option(help="The language whose inflections are followed, as an ISO code.")]
+
+
+def register(app: typer.Typer) -> None:
+    senses = typer.Typer(
+        help="Cluster a word's uses, and export, import and compare people's labels.", no_args_is_help=True
+    )
+    add_view_command(
+        senses,
+        "cluster",
+        ClustersView,
+        "Propose senses: each use with its cluster, counted from 0.",
+        without=_OF_THE_PAGE,
+    )
+    senses.command("export")(export)
+    senses.command("import")(import_)
+    add_view_command(
+        senses,
+        "agreement",
+        AgreementView,
+        "Cohen's kappa and Krippendorff's alpha, for blind labels apart from the rest.",
+        without=(*_OF_THE_MODEL, "where", "without_form"),
+        run=_on_labels,
+    )
+    add_view_command(
+        senses,
+        "summary",
+        SummaryView,
+        "Each sense with its definition, frequency and starred examples.",
+        without=_OF_THE_MODEL,
+        run=_on_labels,
+    )
+    app.add_typer(senses, name="senses")
+
+
+def _on_labels(view: SenseView) -> Result:
+    return replace(view, data=import_source(view.data)).run()
+
+
+def export(
+    source: Source = "starter",
+    word: Annotated[list[str] | None, typer.Option(help="Repeat for several. Without it, every word in hand.")] = None,
+    language: Language = "en",
+    out: Annotated[
+        Path | None, typer.Option(help="A .csv, .xlsx or .jsonl file, or .zip for the DWUG layout. Else print CSV.")
+    ] = None,
+) -> None:
+    """Write the labels, a row for each, beside the data's own columns."""
+    if out and out.suffix.lower() not in WRITERS:
+        raise CtxvizError(f"Cannot tell what to write to {out.name}. End its name with one of {', '.join(WRITERS)}.")
+    labels, senses = export_tables(import_source(source), word or [], language)
+    if labels["label"].isna().all():
+        say("Nobody has labelled these uses yet, so the column “label” is empty.")
+    if out:
+        write_file(out, WRITERS[out.suffix.lower()](labels, senses))
+    else:
+        sys.stdout.write(csv_bytes(labels).decode("utf-8-sig").replace("\r\n", "\n"))
+
+
+def import_(
+    source: Source,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports, or tables like them.")],
+    annotator: Annotated[str, typer.Option(help="Your name: for rows that give none, and to undo on the page.")] = "",
+    language: Language = "en",
+) -> None:
+    """Merge labels into the workspace. Nothing is removed, and of two labels by one person the later stands."""
+    data_id, annotator = import_source(source), annotator and annotator_named(annotator)
+    for path in files:
+        report = import_labels(data_id, path, annotator=annotator, language=language)
+        for row, reason in report.problems:
+            say(f"{path.name}, {row}: {reason}.")
+        say(f"{path.name}: {report}")

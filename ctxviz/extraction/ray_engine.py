@@ -1,0 +1,109 @@
+"""The embedded path's own batches, spread over a Ray cluster. Only this process writes the cache."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
+from itertools import islice
+from typing import Any
+from unittest.mock import patch
+
+from ctxviz.extraction.job import Block, Job, batches
+from ctxviz.extraction.results import Engine
+from ctxviz.models.base import Reading, Target
+from ctxviz.models.info import find
+from ctxviz.runtime.errors import CtxvizError
+
+_RETRIES = 5  # of a batch whose worker or node was lost
+_QUEUED_A_WORKER = 2
+_ON_LOOPBACK = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on every system: keep to 127.0.0.1, and look for no other address
+}
+
+
+def on_ray(model: str) -> Engine:
+    """On the cluster that RAY_ADDRESS names, else on a Ray instance of its own. Each worker finds `model` itself."""
+    if find_spec("ray") is None:
+        raise CtxvizError("Ray is not installed. Add it with: pip install 'ctxviz[ray]'")
+    return partial(_run, model)
+
+
+def _run(model: str, job: Job, targets: Sequence[Target]) -> Iterator[tuple[list[int], Block]]:
+    waiting = batches(job.model(), targets)
+    with _connected(job) as ray:
+        on_gpu = job.device != "cpu" and ray.cluster_resources().get("GPU", 0) > 0
+        # Without max_calls Ray would start a new worker, and so load the model, for each batch on a GPU.
+        read = ray.remote(num_cpus=1, num_gpus=int(on_gpu), max_calls=0, max_retries=_RETRIES)(_read)
+        running: dict[Any, list[int]] = {}
+        while True:
+            workers = max(1, int(ray.cluster_resources().get("GPU" if on_gpu else "CPU", 0)))
+            for rows, readings in islice(waiting, max(0, _QUEUED_A_WORKER * workers - len(running))):
+                running[read.remote(model, job, readings)] = rows
+            if not running:
+                return
+            for done in ray.wait(list(running), timeout=5)[0]:
+                yield running.pop(done), _result(ray, done)
+
+
+def _read(model: str, job: Job, readings: list[Reading]) -> Block:
+    location = find(model)
+    if location.revision != job.location.revision:
+        raise CtxvizError(
+            f"A Ray worker has another version of {model} than this machine, so its vectors would differ. "
+            "Put the same files on every node."
+        )
+    here = replace(job, location=location)
+    return here.read(here.model(), readings)
+
+
+def _result(ray: Any, done: Any) -> Block:
+    try:
+        return ray.get(done)
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", None) or error
+        if isinstance(cause, CtxvizError):
+            raise CtxvizError(f"On a Ray worker: {cause}") from error
+        reason = (str(cause).strip().splitlines() or [type(cause).__name__])[-1].rstrip(".")
+        raise CtxvizError(
+            f"Ray could not finish a batch: {reason}. Check that every node has this version of ctxviz and "
+            "enough memory. What is done is cached, and the same command goes on from there."
+        ) from error
+
+
+@contextmanager
+def _connected(job: Job) -> Iterator[Any]:
+    address = os.environ.get("RAY_ADDRESS") or "local"
+    with patch.dict(os.environ, _ON_LOOPBACK if address == "local" else {}):
+        import ray
+
+        quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+        try:
+            if address == "local":
+                # Even with usage statistics off, Ray's API server asks each cloud's metadata address which
+                # cloud it is in. No setting stops that, and tasks do not need the server.
+                with patch("ray._private.node.Node.start_api_server"):
+                    own = {"_node_ip_address": "127.0.0.1", "num_cpus": _local_workers(job)}
+                    ray.init(address, include_dashboard=False, **own, **quiet)
+            else:
+                ray.init(address, **quiet)
+        except (OSError, ValueError, RuntimeError, AttributeError) as error:
+            raise CtxvizError(
+                f"Ray could not be reached at {address!r} ({str(error).strip().splitlines()[0][:200]}). "
+                "Set RAY_ADDRESS to a running cluster, or leave out --engine."
+            ) from error
+        try:
+            yield ray
+        finally:
+            ray.shutdown()
+
+
+def _local_workers(job: Job) -> int:
+    """A core each, as far as there is room for a copy of the model in each."""
+    from ctxviz.models.memory import budget
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, min(cores, budget() // max(1, job.model().memory())))

@@ -1,0 +1,49 @@
+"""What the cache holds, and emptying it."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from ctxviz.extraction.index import TROUBLE, transaction, vectors_dir
+from ctxviz.models import notebook
+from ctxviz.models.vector_files import converted_dir
+from ctxviz.runtime.errors import CtxvizError
+
+_BY_MODEL = """
+SELECT 'vectors', model,
+    (SELECT count(DISTINCT key) FROM rows JOIN shards AS s ON s.id = shard WHERE s.model = shards.model), sum(bytes)
+FROM shards GROUP BY model ORDER BY sum(bytes) DESC
+"""
+
+
+def contents() -> pd.DataFrame:
+    """`kind`, `model`, `uses` and `bytes`. The rows add up to all that `clear` would free."""
+    rows: list[tuple] = []
+    if vectors_dir().exists():
+        with suppress(*TROUBLE), transaction(vectors_dir()) as db:
+            rows = db.execute(_BY_MODEL).fetchall()
+    rest = _size(vectors_dir()) + _size(notebook.folder()) - sum(row[-1] for row in rows)
+    others = [("static tables", "", None, _size(converted_dir())), ("index and notes", "", None, rest)]
+    rows += [row for row in others if row[-1] > 0]
+    return pd.DataFrame(rows, columns=["kind", "model", "uses", "bytes"]).astype({"uses": "Int64", "bytes": int})
+
+
+def clear() -> int:
+    """Gives the bytes freed. A process that was using any of it computes that again."""
+    folders = (vectors_dir(), converted_dir(), notebook.folder())
+    before = sum(map(_size, folders))
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
+    if (left := sum(map(_size, folders))) and left >= before:
+        raise CtxvizError(f"Nothing in {vectors_dir().parent} could be deleted. Check the folder's permissions.")
+    return before - left
+
+
+def _size(folder: Path) -> int:
+    size = 0
+    for path in folder.glob("*"):
+        with suppress(OSError):  # another process may have just evicted it
+            size += path.stat().st_size
+    return size

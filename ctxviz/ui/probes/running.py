@@ -1,0 +1,120 @@
+"""An experiment as a job: started, followed, cancelled, and found again later."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+
+import streamlit as st
+
+from ctxviz.figures.html_table import table_html
+from ctxviz.runtime import jobs, kept
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.jobs import Job
+from ctxviz.ui import text
+from ctxviz.ui.result import chart, show
+from ctxviz.ui.state import PageState
+from ctxviz.views.base import Result
+from ctxviz.views.codec import from_json
+from ctxviz.views.probes.experiment import Experiment
+from ctxviz.views.probes.view import Probes
+from ctxviz.views.sources import list_sources
+
+MOST_UNASKED = 1500  # uses; a larger experiment waits for the button
+MOST_LISTED = 12
+_QUICK = 0.7  # seconds within which a job ends without a progress bar
+
+
+def show_experiment(view: Probes) -> Job | None:
+    """The result, or what stands between the user and it. Gives the job whose progress it shows."""
+    experiment = view.experiment()
+    job = jobs.find(experiment.key)
+    if experiment.is_kept:
+        _show_result(view, experiment.result())
+        return job
+    if job is None and experiment.size <= MOST_UNASKED:
+        job = _start(experiment)
+    if job is not None and job.wait(_QUICK) and job.status == "done":
+        _show_result(view, experiment.result(job.result))
+        if not experiment.is_kept:
+            text.notice(
+                "This result could not be kept on disk, so it lasts only while the app runs. Save its table."
+            )
+        return job
+    text.heading(experiment.title)
+    if job is not None and job.status not in ("failed", "cancelled"):
+        text.reading(f"{experiment.caption}.")
+        _follow(job)
+        text.notes(["You can leave this page: the job goes on, and its result is kept."])
+        return job
+    if job is None:
+        text.reading(
+            f"{experiment.caption}. The model has up to {experiment.size:,} uses to read, "
+            "which takes minutes."
+        )
+    else:
+        text.notice(str(job.error or "This job was cancelled."))
+    label = "Run" if job is None else "Run again"
+    st.button(label, type="primary", icon=":material/play_arrow:", on_click=_start, args=(experiment,))
+    return None
+
+
+def _start(experiment: Experiment) -> Job:
+    label = f"{experiment.title} · {experiment.caption}"
+    return jobs.start(experiment.key, label, experiment.tables, long=experiment.size > MOST_UNASKED)
+
+
+def _show_result(view: Probes, result: Result) -> None:
+    def draw(result: Result) -> None:
+        chart(result, key=view.probe)
+        if result.typeset is not None:
+            st.html(table_html(result.typeset))
+
+    show(view, key=view.probe, result=result, draw=draw)
+    text.notes([result.caption])
+    with st.expander("Table"):
+        st.dataframe(result.table.round(3), hide_index=True)
+
+
+@st.fragment(run_every=0.7)
+def _follow(job: Job) -> None:
+    if not job.active:
+        st.rerun()
+    steps = job.steps
+    said = " · ".join(step.label for step in steps) or "Starting"
+    if steps and (left := steps[-1].seconds_left):
+        said += f" · about {f'{left / 60:.0f} min' if left > 90 else f'{left:.0f} s'} left"
+    if job.status == "waiting":
+        said = "Waiting for another job to end"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(
+            steps[-1].fraction if steps else 0.0, text.label("Stopping" if job.stopping else said), width=560
+        )
+        st.button("Cancel", key=f"cancel-{job.key}", on_click=job.cancel, disabled=job.stopping)
+
+
+def show_other_work(state: PageState[Probes], shown: Job | None) -> None:
+    """Jobs that run for other choices, and the long results that can be reopened."""
+    for job in jobs.active():
+        if job is not shown:
+            text.notes([f"Also running: {job.label}"])
+            _follow(job)
+    if earlier := list(_reopenable())[:MOST_LISTED]:
+        with st.expander("Kept results"):
+            for record, view in earlier:
+                label = f"{record.about['title']} · {record.about['caption']} · {record.when:%Y-%m-%d}"
+                st.button(
+                    text.label(label),
+                    key=record.key,
+                    type="tertiary",
+                    on_click=state.set,
+                    kwargs=asdict(view),
+                )
+
+
+def _reopenable() -> Iterator[tuple[kept.Kept, Probes]]:
+    sources = {"", *dict(list_sources())}
+    for record in kept.listed():
+        with suppress(CtxvizError, KeyError):
+            view = from_json(record.about["view"])
+            if isinstance(view, Probes) and not view.site and {view.data, view.train, view.test} <= sources:
+                yield record, view

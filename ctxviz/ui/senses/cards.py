@@ -1,0 +1,164 @@
+"""A card for each proposed cluster, to accept as a sense."""
+
+import html
+from collections import Counter
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from ctxviz.analysis.senses.cards import Card
+from ctxviz.figures.html_table import dot_html, marked_html
+from ctxviz.figures.typeset import marked
+from ctxviz.models.sites import Site
+from ctxviz.ui import text
+from ctxviz.ui.guard import guarded
+from ctxviz.ui.pickers import site_name
+from ctxviz.ui.result import show
+from ctxviz.ui.senses.sitting import Sitting, acting
+from ctxviz.views.senses.base import label_styles
+from ctxviz.views.senses.clusters import BestSiteView, ContingencyView, cluster_name
+from ctxviz.workspace.labels.desk import counted
+from ctxviz.workspace.labels.draft import Outcome
+
+MOST_CLUSTERS = 20
+_AUTOMATIC = "Automatic"
+
+
+def show_clusters(sitting: Sitting) -> None:
+    view = sitting.view
+    top = st.container(horizontal=True, vertical_alignment="center")
+    reading = top.container()
+    with top:
+        _cluster_options(sitting)
+    cards = sitting.study.cards(view.k)
+    with reading:
+        sample = f" (a sample of {sitting.data.total:,})" if sitting.data.total else ""
+        text.reading(
+            f"{counted(len(sitting.data), 'use')} of “{sitting.word}”{sample} in {counted(len(cards), 'cluster')}. "
+            "Name each to accept it as a sense; one name for two joins them."
+        )
+    clusters = sitting.study.clusters(view.k)
+    for card in cards:
+        _show_card(sitting, card, sitting.uses[clusters == card.cluster])
+    text.notes(sitting.study.notices)
+    if sitting.data.has_senses and sitting.uses["sense"].nunique() > 1:
+        with guarded():
+            _show_comparison(sitting)
+
+
+def _cluster_options(sitting: Sitting) -> None:
+    state, view = sitting.state, sitting.view
+    st.selectbox(
+        "Number of clusters",
+        sorted({*range(min(MOST_CLUSTERS, len(sitting.data)) + 1), view.k}),
+        format_func=lambda k: counted(k, "cluster") if k else "Any number",
+        label_visibility="collapsed",
+        width=135,
+        **state.bind("k"),
+    )
+    st.selectbox(
+        "Site",
+        [_AUTOMATIC, *view.info.sites],
+        format_func=lambda site: "Late layers" if site == _AUTOMATIC else site_name(site),
+        label_visibility="collapsed",
+        width=185,
+        **state.bind(
+            "site", show=lambda site: site or _AUTOMATIC, read=lambda site: None if site == _AUTOMATIC else site
+        ),
+    )
+
+
+def _show_card(sitting: Sitting, card: Card, uses: pd.DataFrame) -> None:
+    own = sitting.book.by(sitting.annotator)
+    given = Counter(own[key].name for key in uses["use_key"] if key in own)
+    likely = _likely_name(sitting, uses, given)
+    field = sitting.kept(f"name-{sitting.view.site}-{sitting.view.k}-{card.cluster}-{card.size}-{likely}")
+
+    def accept() -> Outcome:
+        # What the person decided use by use outweighs a verdict on the whole cluster.
+        decided = [key for key, label in own.items() if label.mode != "bulk"]
+        return sitting.desk.label(uses[~uses["use_key"].isin(decided)], name=st.session_state[field], mode="bulk")
+
+    with st.container(border=True, key=f"senses-card-{card.cluster}"):
+        left, right = st.columns([7, 13], gap="small")
+        left.html(_about(sitting, card, given))
+        with (
+            left.form(f"senses-accept-{card.cluster}", border=False),
+            st.container(horizontal=True, gap="xsmall", wrap=False),
+        ):
+            title = cluster_name(card.cluster)
+            st.text_input(
+                f"Sense of {title}",
+                likely,
+                placeholder="Name the sense",
+                label_visibility="collapsed",
+                key=field,
+                autocomplete="off",
+            )
+            is_done = given.total() == len(uses)
+            st.form_submit_button(
+                "Accept",
+                type="secondary" if is_done else "primary",
+                on_click=acting(accept),
+                disabled=not sitting.annotator,
+            )
+            st.form_submit_button(
+                "",
+                icon=":material/list:",
+                help="See all its lines",
+                type="tertiary",
+                key=f"senses-lines-{card.cluster}",
+                on_click=partial(sitting.point_at, uses, title),
+            )
+        right.html(_lines(sitting.uses, card))
+
+
+def _likely_name(sitting: Sitting, uses: pd.DataFrame, given: Counter[str]) -> str:
+    """A name that most of the cluster has already. A bare number from the data names nothing."""
+    team = Counter(sitting.book.team[key] for key in uses["use_key"] if key in sitting.book.team)
+    imported = Counter(name for name in uses.get("sense", pd.Series()).dropna() if not name.isdigit())
+    for names in (given, team, imported):
+        for name, count in names.most_common(1):
+            if count > len(uses) / 2:
+                return name
+    return ""
+
+
+def _about(sitting: Sitting, card: Card, given: Counter[str]) -> str:
+    styles = label_styles(sitting.book)
+    labels = "".join(
+        f'<span class="cv-given">{dot_html(styles[name].colour)}{html.escape(name)} {count:,}</span>'
+        for name, count in given.most_common(2)
+    )
+    facts = {"Near": card.words, "Could be": card.substitutes}
+    listed = "".join(
+        f"<dt>{title}</dt><dd>{html.escape(', '.join(words))}</dd>" for title, words in facts.items() if words
+    )
+    title = f"<b>{cluster_name(card.cluster)}</b><span>{counted(card.size, 'use')}</span>"
+    return f'<div class="cv-card"><p>{title}{labels}</p><dl>{listed}</dl></div>'
+
+
+def _lines(uses: pd.DataFrame, card: Card) -> str:
+    blocks = []
+    for title, rows in (("Typical", card.typical), ("Borderline", card.borderline[:2])):
+        lines = []
+        for number, use in enumerate(uses.iloc[rows].to_dict("records")):
+            line = marked(use["sentence"].replace("\n", " "), use["start"], use["end"], context=120)
+            lines.append(
+                f'<tr title="{html.escape(use["sentence"][:600])}"><th>{"" if number else title}</th>'
+                f'<td class="cv-left"><bdi>{html.escape(line.before)}</bdi></td>'
+                f"<td>{marked_html(line._replace(before=''))}</td></tr>"
+            )
+        blocks.append(f"<tbody>{''.join(lines)}</tbody>")
+    return f'<div class="cv-concordance cv-card-lines"><table>{"".join(blocks)}</table></div>'
+
+
+def _show_comparison(sitting: Sitting) -> None:
+    st.space("small")
+    show(sitting.part(ContingencyView))
+    if st.toggle("Which site agrees best?", key="senses-best-site"):
+        table = show(sitting.part(BestSiteView)).table
+        best = table.loc[table["ari"].idxmax()]
+        site = Site(int(best["layer"]), best["sublayer"])
+        st.button(f"Cluster at {site_name(site).lower()}", on_click=partial(sitting.state.set, site=site))

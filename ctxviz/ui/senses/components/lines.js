@@ -1,0 +1,238 @@
+// A concordance whose lines can be sorted, filtered, chosen and labelled, all in the browser.
+
+const LINES_AT_A_TIME = 300;
+const CONTEXT_CHARACTERS = 160;
+const collator = new Intl.Collator(undefined, { sensitivity: "base", numeric: true });
+const wordsOf = (text) => text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}]+/gu) ?? [];
+const SORT_KEYS = {
+  left: (use) => wordsOf(use.before.slice(-CONTEXT_CHARACTERS)).reverse().join(" "),
+  right: (use) => wordsOf(use.after.slice(0, CONTEXT_CHARACTERS)).join(" "),
+};
+
+class Lines extends Panel {
+  constructor(parent, scope) {
+    super(parent, scope);
+    this.chosen = new Set();
+    this.most = LINES_AT_A_TIME;
+    const refilter = () => ((this.most = LINES_AT_A_TIME), this.arrange(), this.choose(this.chosen), this.draw());
+    const picked = () => this.run(refilter);
+    this.search = el("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter the lines", oninput: refilter });
+    this.kind = el("select", { ariaLabel: "Which lines", onchange: picked });
+    this.order = el("select", { ariaLabel: "Order", onchange: picked }, new Option("Unsorted", ""),
+      new Option("By left context", "left"), new Option("By right context", "right"));
+    this.summary = span("count");
+    this.list = el("div", { className: "list", role: "grid", ariaLabel: "Concordance", ariaMultiSelectable: "true" });
+    this.list.onclick = (event) => this.run(() => this.clicked(event));
+    this.list.onscroll = () => {
+      if (this.list.scrollTop + 2 * this.list.clientHeight < this.list.scrollHeight) return;
+      this.most += LINES_AT_A_TIME;
+      this.draw();
+    };
+    this.detail = el("div", { className: "detail" });
+    this.root.classList.add("lines");
+    this.root.append(el("div", { className: "top filters" }, this.search, this.kind, this.order),
+      el("div", { className: "top" }, this.summary, this.status), this.list, this.detail, this.choices,
+      this.tools, this.prompt);
+  }
+
+  update() {
+    const { uses, spotlight, final } = this.data;
+    this.uses = new Map(uses.map((use) => [use.key, { ...use }]));
+    for (const event of this.outbox.pending) {
+      for (const key of event.uses) Object.assign(this.uses.get(key) ?? {}, event.shown);
+    }
+    this.root.classList.toggle("final", final);
+    const isNew = spotlight && spotlight.serial !== this.serial;
+    if (isNew) {
+      this.serial = spotlight.serial;
+      this.narrowed = spotlight.title && { title: spotlight.title, keys: new Set(spotlight.uses) };
+      this.search.value = this.kind.value = "";
+    }
+    this.offerKinds();
+    this.arrange();
+    if (isNew) this.choose(spotlight.uses, spotlight.uses[0]);
+    if (final && !this.cursor) this.moveTo(this.shown.find((use) => !use.label));
+    if (isNew) this.focus();
+  }
+
+  offerKinds() {
+    const uses = [...this.uses.values()];
+    const each = (field, title) => [...new Set(uses.map((use) => use[field]).filter(Boolean))]
+      .sort(collator.compare).map((value) => [title + value, (use) => use[field] === value]);
+    const chosen = this.kind.value;
+    const stale = this.kinds?.has(chosen) ? [[chosen, this.kinds.get(chosen)]] : [];
+    this.kinds = new Map([
+      ["All lines", () => true],
+      [this.data.final ? "Not settled" : "Unlabelled", (use) => !use.label],
+      ["Starred", (use) => use.starred],
+      ["With a comment", (use) => use.comment || use.remarks.length],
+      ...each("label", "Labelled: "), ...each("suggestion", "Suggested: "), ...each("cluster", ""),
+      ...each("imported", "In the data: "), ...stale,
+    ]);
+    const titles = [...this.kinds.keys()];
+    this.fill(this.kind, titles, () => titles.map((title) => new Option(title, title)));
+    this.kind.value = chosen || "All lines";
+  }
+
+  arrange() {
+    const wanted = this.search.value.toLowerCase();
+    const isOfKind = this.kinds.get(this.kind.value);
+    this.shown = [...this.uses.values()].filter((use) => isOfKind(use)
+      && (!this.narrowed || this.narrowed.keys.has(use.key))
+      && (use.before + use.target + use.after).toLowerCase().includes(wanted));
+    const keyOf = SORT_KEYS[this.order.value];
+    if (!keyOf) return;
+    const keys = new Map(this.shown.map((use) => [use, keyOf(use)]));
+    this.shown.sort((one, other) => collator.compare(keys.get(one), keys.get(other)));
+  }
+
+  // A line that is filtered out is never acted on.
+  subjects() {
+    return this.shown.filter((use) => this.chosen.has(use.key));
+  }
+
+  choose(keys, cursor = this.cursor) {
+    this.chosen = new Set(keys);
+    this.mustReveal = cursor !== this.cursor;
+    this.cursor = cursor;
+    clearTimeout(this.telling);
+    if (this.data.final) return;
+    this.telling = setTimeout(() => this.outbox.setStateValue("chosen", this.subjects().map((use) => use.key)), 300);
+  }
+
+  close() {
+    clearTimeout(this.telling);
+    super.close();
+  }
+
+  position(key) {
+    return this.shown.findIndex((use) => use.key === key);
+  }
+
+  moveTo(use, extend) {
+    if (!use) return;
+    if (!extend || this.position(this.anchor) < 0) this.anchor = use.key;
+    const [from, to] = [this.position(this.anchor), this.position(use.key)].sort((a, b) => a - b);
+    this.choose(this.shown.slice(from, to + 1).map(({ key }) => key), use.key);
+  }
+
+  toggle(key) {
+    const keys = new Set(this.chosen);
+    if (!keys.delete(key)) keys.add(key);
+    this.choose(keys, (this.anchor = key));
+  }
+
+  clicked(event) {
+    const key = event.target.closest(".line")?.dataset.use;
+    if (!key) return;
+    if (!event.shiftKey && (event.ctrlKey || event.metaKey || event.target.matches(".tick"))) this.toggle(key);
+    else this.moveTo(this.uses.get(key), event.shiftKey);
+  }
+
+  widen() {
+    this.narrowed = null;
+    this.arrange();
+    this.choose([]);
+  }
+
+  chooseAll() {
+    this.choose(this.subjects().length < this.shown.length ? this.shown.map(({ key }) => key) : []);
+  }
+
+  keys(event) {
+    const step = (by) => () => this.moveTo(this.shown[Math.max(0, this.position(this.cursor) + by)], event.shiftKey);
+    return {
+      ...super.keys(),
+      arrowdown: step(1),
+      arrowup: step(-1),
+      " ": () => this.cursor && this.toggle(this.cursor),
+      a: () => this.chooseAll(),
+      "/": () => this.search.focus(),
+      escape: () => this.widen(),
+      delete: () => this.clear(),
+      backspace: () => this.clear(),
+    };
+  }
+
+  answered() {
+    const subjects = this.subjects();
+    const following = subjects.length === 1 && this.shown[this.position(subjects[0].key) + 1];
+    this.choose([]);
+    this.moveTo(following);
+  }
+
+  clear() {
+    if (this.subjects().length) this.change(this.subjects(), { type: "clear" }, { label: null });
+  }
+
+  undo() {
+    this.outbox.post({ type: "undo" });
+  }
+
+  draw() {
+    const chosen = this.subjects().length;
+    const title = this.narrowed?.title;
+    this.fill(this.summary, [title, chosen, this.shown.length], () => [
+      this.button("A", chosen && chosen === this.shown.length ? "Choose none" : "Choose all", () => this.chooseAll()),
+      span("", `${title ? `${title}: ` : ""}${counted(this.shown.length, "line")}${chosen ? `, ${chosen} chosen` : ""}`),
+      title && this.button("Esc", "Show all", () => this.widen()),
+    ]);
+    this.drawLines();
+    const use = this.uses.get(this.cursor);
+    this.fill(this.detail, [use, this.data.senses], () => use ? this.detailOf(use) : [
+      span("hint", "Choose lines by clicking, with ↑ ↓ and Shift, or with the map's lasso. Then press a sense's key."),
+    ]);
+    this.drawShared({ tools: [["Del", "Clear", () => this.clear(), !chosen]] });
+  }
+
+  drawLines() {
+    this.most = Math.max(this.most, this.position(this.cursor) + 20);
+    const uses = this.shown.slice(0, this.most);
+    this.fill(this.list, uses.map(({ key }) => key), () => uses.length ? uses.map((use) => this.line(use))
+      : [el("p", { className: "empty" }, "No line fits these filters.")]);
+    uses.forEach((use, i) => {
+      const line = this.list.children[i];
+      line.ariaSelected = String(this.chosen.has(use.key));
+      line.classList.toggle("cursor", use.key === this.cursor);
+      this.fill(line.lastChild, [use.label, use.suggestion, use.starred, use.comment, use.opinions, this.data.senses], () => this.marks(use));
+    });
+    const line = this.mustReveal && this.list.querySelector(".cursor");
+    this.mustReveal = false;
+    if (!line) return;
+    const lowest = line.offsetTop + 2 * line.offsetHeight - this.list.clientHeight;
+    this.list.scrollTop = Math.min(Math.max(this.list.scrollTop, lowest), line.offsetTop - line.offsetHeight);
+  }
+
+  line(use) {
+    const cell = (className, ...children) => el("span", { className, role: "gridcell" }, ...children);
+    const line = el("div", { className: "line", role: "row" }, cell("tick"),
+      cell("left", el("bdi", {}, use.before.slice(-CONTEXT_CHARACTERS).replace(/\s/g, " "))),
+      cell("right", el("mark", {}, use.target), use.after.slice(0, CONTEXT_CHARACTERS).replace(/\s/g, " ")), cell("marks"));
+    line.dataset.use = use.key;
+    return line;
+  }
+
+  marks(use) {
+    const differing = this.data.final && !use.label && [...new Set(use.opinions.map(({ name }) => name))];
+    return [
+      use.starred && span("star", "★"),
+      (use.comment || use.remarks.length > 0) && el("span", { className: "hint", title: "Has a comment" }, "✎"),
+      use.label && this.data.final && span("hint", "✓"),
+      use.label ? this.tag(use.label) : use.suggestion && span("guess", `${use.suggestion}?`),
+      ...(differing || []).map((name) => this.tag(name, "guess")),
+    ];
+  }
+
+  detailOf(use) {
+    const said = (whose, name) => span("said", `${whose} `, this.tag(name));
+    const facts = [
+      ...use.opinions.map(({ whose, name }) => said(whose, name)),
+      use.imported && span("said", `In the data: ${use.imported}`),
+      use.comment && span("hint", `You: “${use.comment}”`),
+      ...use.remarks.map((remark) => span("hint", remark)),
+    ];
+    return [sentence(use, "example"), el("div", { className: "verdict" }, ...facts)];
+  }
+}
+
+export default (component) => Lines.mount(component);

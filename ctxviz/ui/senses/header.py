@@ -1,0 +1,81 @@
+"""The row that stays: the steps, undo and redo, blind mode, and who is working."""
+
+from pathlib import Path
+from typing import get_args
+
+import streamlit as st
+
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui import text
+from ctxviz.ui.senses.sitting import Sitting, acting, show_message, tell
+from ctxviz.ui.state import PageState
+from ctxviz.views.senses.base import Step
+from ctxviz.views.senses.workbench import Workbench
+from ctxviz.workspace.labels import annotator_named, known_annotators
+
+_STYLES = f"<style>{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
+
+
+def settle_annotator(state: PageState[Workbench]) -> None:
+    state.check("annotator", lambda name: name and annotator_named(name))
+    if state.view.annotator:
+        state.assume(annotator=annotator_named(state.view.annotator))
+
+
+def show_header(sitting: Sitting) -> None:
+    state = sitting.state
+    st.html(_STYLES)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="senses-header"):
+        if sitting.view.blind:
+            text.reading("Blind: the same random uses for everyone, with no suggestions or other labels.")
+        else:
+            with st.container():
+                st.segmented_control(
+                    "Step",
+                    get_args(Step),
+                    format_func=str.capitalize,
+                    required=True,
+                    label_visibility="collapsed",
+                    **state.bind("step"),
+                )
+        _undo_and_redo(sitting)
+        st.toggle("Blind", **state.bind("blind"))
+        with st.container(key="annotator", width=140):
+            _name_picker(state)
+    show_message()
+
+
+def _undo_and_redo(sitting: Sitting) -> None:
+    desk = sitting.desk
+    steps = desk.next_steps() if sitting.annotator else (None, None)
+    for verb, done, action, step in zip(
+        ("Undo", "Redo"), ("Undone", "Redone"), (desk.undo, desk.redo), steps, strict=True
+    ):
+        st.button(
+            verb,
+            key=f"senses-{verb.lower()}",
+            icon=f":material/{verb.lower()}:",
+            type="tertiary",
+            disabled=step is None,
+            help=text.label(f"{verb}: {step.description}") if step else None,
+            on_click=acting(action, prefix=f"{done}: "),
+        )
+
+
+def _name_picker(state: PageState[Workbench]) -> None:
+    def read(name: str | None) -> str:
+        try:
+            return annotator_named(name) if name else ""
+        except CtxvizError as refusal:
+            tell(str(refusal), lasting=True)
+            return state.view.annotator
+
+    st.selectbox(
+        "Your name",
+        sorted({*known_annotators(), state.view.annotator} - {""}),
+        index=None,
+        placeholder="Your name",
+        accept_new_options=True,
+        label_visibility="collapsed",
+        **state.bind("annotator", show=lambda name: name or None, read=read),
+    )

@@ -1,0 +1,156 @@
+"""Editing a word's senses, and their summary."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from ctxviz.data.wordnet import find_wordnet
+from ctxviz.figures.html_table import dot_html
+from ctxviz.ui import text
+from ctxviz.ui.guard import guarded
+from ctxviz.ui.result import show
+from ctxviz.ui.senses.sitting import Sitting, acting, tell
+from ctxviz.views.senses.base import label_styles
+from ctxviz.views.senses.starting import senses_in_data, senses_in_wordnet
+from ctxviz.views.senses.summary import SummaryView, groupings
+from ctxviz.workspace.labels.draft import Outcome
+from ctxviz.workspace.labels.inventory import Sense
+
+
+def show_senses(sitting: Sitting) -> None:
+    senses = sitting.book.inventory.senses
+    if senses:
+        text.reading(f"Everyone shares these senses of “{sitting.word}”. A change is saved as you leave its field.")
+    else:
+        text.reading(f"“{sitting.word}” has no senses yet. Accept a cluster, add one here, or start from a list.")
+    with st.container(gap="xsmall"):
+        for sense in senses:
+            _show_sense(sitting, sense)
+        _new_sense(sitting)
+    starting_points(sitting)
+    if senses:
+        with guarded():
+            _show_summary(sitting)
+
+
+def _show_sense(sitting: Sitting, sense: Sense) -> None:
+    desk, locked = sitting.desk, not sitting.annotator
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        st.html(dot_html(label_styles(sitting.book)[sense.name].colour), width=18)
+        for title, value, save, width in (
+            ("Name", sense.name, desk.rename, 220),
+            ("Definition", sense.definition, desk.define, "stretch"),
+        ):
+            # With the stored value in its key, the field follows an undo or a colleague's change.
+            key = f"senses-{title}-{sense.id}-{value}"
+            st.text_input(
+                text.label(f"{title} of {sense.name}"),
+                value,
+                placeholder=title,
+                label_visibility="collapsed",
+                key=key,
+                width=width,
+                disabled=locked,
+                on_change=acting(lambda save=save, key=key: save(sense.id, st.session_state[key])),
+            )
+        others = {other.id: other.name for other in sitting.book.inventory.senses if other != sense}
+        merge = f"senses-merge-{sense.id}"
+        st.selectbox(
+            text.label(f"Merge {sense.name} into"),
+            others,
+            index=None,
+            format_func=others.__getitem__,
+            placeholder="Merge into…",
+            label_visibility="collapsed",
+            key=merge,
+            width=150,
+            disabled=locked or not others,
+            on_change=acting(lambda: desk.merge(sense.id, st.session_state.pop(merge))),
+        )
+        with st.container(width=75, key=f"senses-last-{sense.id}"):
+            if any(label.name == sense.name for label in sitting.book.labels):
+                if st.button("Split", key=f"senses-split-{sense.id}", type="tertiary", disabled=locked):
+                    _propose_split(sitting, sense)
+            else:
+                remove = acting(partial(desk.remove, sense.id))
+                st.button("Remove", key=f"senses-remove-{sense.id}", type="tertiary", disabled=locked, on_click=remove)
+
+
+def _propose_split(sitting: Sitting, sense: Sense) -> None:
+    labels = sitting.book.team | {key: label.name for key, label in sitting.book.by(sitting.annotator).items()}
+    rows = np.flatnonzero(sitting.uses["use_key"].map(labels) == sense.name)
+    part = sitting.study.split(rows) if len(rows) > 1 else rows[:0]
+    if len(part):
+        sitting.point_at(sitting.uses.iloc[part], "Split")
+        tell(
+            f"These {len(part):,} of {len(rows):,} uses stand apart. Untick any that should stay, then press N to name them.",
+            lasting=True,
+        )
+    else:
+        tell(f"“{sense.name}” has too few different uses here to split.", lasting=True)
+    st.rerun()
+
+
+def _new_sense(sitting: Sitting) -> None:
+    def add() -> Outcome:
+        return sitting.desk.add_senses([(st.session_state["senses-new"], st.session_state["senses-new-definition"])])
+
+    with (
+        st.form("senses-add", border=False, clear_on_submit=True),
+        st.container(horizontal=True, gap="xsmall", wrap=False),
+    ):
+        st.space(18)
+        st.text_input(
+            "Name of a new sense", placeholder="New sense", label_visibility="collapsed", key="senses-new", width=220
+        )
+        st.text_input(
+            "Its definition", placeholder="Definition", label_visibility="collapsed", key="senses-new-definition"
+        )
+        st.form_submit_button("Add", on_click=acting(add), disabled=not sitting.annotator, width=150)
+        st.space(75)
+
+
+def starting_points(sitting: Sitting) -> None:
+    """Lists of senses to start from. They add senses only: no use gets a label."""
+    view, inventory = sitting.view, sitting.book.inventory
+    wordnet = find_wordnet() if view.language == "en" else None
+    in_data = senses_in_data(view.data, sitting.word, view.language, wordnet)
+    in_data = [sense for sense in in_data if not inventory.find_former(sense[0])]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if in_data:
+            add = acting(partial(sitting.desk.add_senses, in_data))
+            st.button(f"Add the data's own senses ({len(in_data)})", on_click=add, disabled=not sitting.annotator)
+        if wordnet is None:
+            if view.step == "senses" and view.language == "en":
+                text.notes(["To start from WordNet's senses, get WordNet on the Data page."])
+        elif listed := dict(senses_in_wordnet(wordnet, sitting.word)):
+            with st.popover("Add from WordNet", disabled=not sitting.annotator):
+                _wordnet_form(sitting, listed)
+
+
+def _wordnet_form(sitting: Sitting, listed: dict[str, str]) -> None:
+    def add() -> Outcome:
+        return sitting.desk.add_senses(
+            (name, listed[name]) for name in listed if st.session_state[f"senses-wordnet-{name}"]
+        )
+
+    with st.form("senses-wordnet", border=False, clear_on_submit=True):
+        with st.container(height=300 if len(listed) > 6 else "content", border=False, gap=None):
+            for name, gloss in listed.items():
+                st.checkbox(f"**{text.label(name)}** {text.label(gloss)}", key=f"senses-wordnet-{name}")
+        st.form_submit_button("Add the ticked senses", type="primary", on_click=acting(add))
+
+
+def _show_summary(sitting: Sitting) -> None:
+    state, columns = sitting.state, groupings(sitting.data)
+    state.keep_within("by", columns)
+    summary = sitting.part(SummaryView)
+    show(replace(summary, by=""))
+    if columns:
+        st.selectbox(
+            "Count by", ["", *columns], format_func=lambda name: name or "No column", width=220, **state.bind("by")
+        )
+    if state.view.by:
+        show(summary, key="by")

@@ -1,0 +1,116 @@
+"""The map and the concordance, linked both ways; and the disagreements, as a concordance to settle."""
+
+from collections import defaultdict
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ctxviz.figures.map import scatter_figure
+from ctxviz.figures.theme import Style, category_styles
+from ctxviz.ui import text
+from ctxviz.ui.components.map import map_chart
+from ctxviz.ui.guard import guarded
+from ctxviz.ui.result import show
+from ctxviz.ui.senses.panel import show_panel, use_data
+from ctxviz.ui.senses.sitting import Sitting
+from ctxviz.views.senses.agreement import AgreementView
+from ctxviz.views.senses.base import label_styles
+from ctxviz.views.senses.clusters import cluster_name
+from ctxviz.views.senses.exchange import every_use
+from ctxviz.views.senses.review import review_order
+from ctxviz.workspace.labels.book import Label
+from ctxviz.workspace.labels.desk import counted
+
+
+def show_concordance(sitting: Sitting) -> None:
+    own = sitting.book.by(sitting.annotator)
+    clusters = [cluster_name(number) for number in sitting.study.clusters(sitting.view.k)]
+    suggestions = review_order(sitting.study, sitting.book, sitting.annotator)["suggestion"].dropna().to_dict()
+    lines = _lines(sitting, sitting.uses, own)
+    for row, line in enumerate(lines):
+        line["cluster"] = clusters[row]
+        line["suggestion"] = None if line["label"] else suggestions.get(row)
+    left, right = st.columns([1, 2], gap="small")
+    with left:
+        _show_map(sitting, clusters, [line["label"] for line in lines])
+    with right:
+        spotlight = st.session_state.get(sitting.kept("spotlight"))
+        show_panel(
+            sitting,
+            "concordance",
+            {"uses": lines, "final": False, "spotlight": spotlight and spotlight._asdict()},
+            on_chosen=lambda keys: st.session_state.update({sitting.kept("chosen"): keys}),
+        )
+
+
+def forget_spotlight(sitting: Sitting) -> None:
+    """Or the concordance would open next time with those lines chosen, ready for a stray key."""
+    for name in ("spotlight", "chosen"):
+        st.session_state.pop(sitting.kept(name), None)
+
+
+def _show_map(sitting: Sitting, clusters: list[str], labels: list[str | None]) -> None:
+    uses = sitting.uses
+    colourings: dict[str, tuple[list[Any], dict[str, Style]]] = {
+        "Clusters": (clusters, category_styles(map(cluster_name, range(len(set(clusters)))))),
+        "My labels": (labels, label_styles(sitting.book)),
+    }
+    if sitting.data.has_senses:
+        colourings["Data's"] = (list(uses["sense"]), sitting.view.sense_styles(sitting.data))
+    key = sitting.kept("colouring")
+    st.session_state.setdefault(key, "My labels" if any(labels) else "Clusters")
+    colouring = st.segmented_control("Colour by", colourings, required=True, label_visibility="collapsed", key=key)
+    groups, styles = colourings[colouring or "Clusters"]
+
+    def on_map(event: Any) -> None:
+        if event.clicked is not None:
+            sitting.point_at(uses[uses["id"] == event.clicked])
+        elif event.lassoed:
+            sitting.point_at(uses[uses["id"].isin(event.selected)], "Lasso" if event.selected else "")
+
+    chosen = uses.loc[uses["use_key"].isin(st.session_state.get(sitting.kept("chosen"), [])), "id"]
+    figure = scatter_figure(sitting.data, sitting.study.plane, groups, styles, height=440)
+    map_chart(figure, key="senses-map", selected=list(chosen), on_change=on_map)
+    text.notes(["A point is a use, placed by PCA. Draw round some, or click one, to list them."])
+
+
+def _lines(sitting: Sitting, uses: pd.DataFrame, labels: dict[str, Label]) -> list[dict[str, Any]]:
+    book, lines = sitting.book, []
+    remarks = defaultdict(list)
+    for (key, annotator), comment in book.comments.items():
+        if annotator != sitting.annotator:
+            remarks[key].append(f"{annotator}: “{comment}”")
+    for use in uses.filter(["use_key", "sentence", "start", "end", "sense"]).to_dict("records"):
+        key = use["use_key"]
+        given = [*book.opinions.get(key, {}).values(), *([book.finals[key]] if key in book.finals else [])]
+        lines.append(
+            use_data(use)
+            | {
+                "label": labels[key].name if key in labels else None,
+                "imported": use["sense"] if isinstance(use.get("sense"), str) else None,
+                "opinions": [{"whose": _whose(one), "name": one.name} for one in given if one != labels.get(key)],
+                "starred": key in book.stars,
+                "comment": book.comments.get((key, sitting.annotator), ""),
+                "remarks": remarks[key],
+            }
+        )
+    return lines
+
+
+def _whose(label: Label) -> str:
+    return f"{label.annotator} ({label.mode})" if label.mode != "single" else label.annotator
+
+
+def show_agreement(sitting: Sitting) -> None:
+    book = sitting.book
+    with guarded():
+        show(sitting.part(AgreementView))
+    if not book.disputed:
+        return
+    uses = every_use(sitting.view.data, [sitting.word], sitting.view.language)
+    uses = uses[uses["use_key"].isin(book.disputed)]
+    left = (~uses["use_key"].isin(book.finals)).sum()
+    if len(uses):
+        text.heading(f"{counted(len(uses), 'disagreement')}, {f'{left:,} to settle' if left else 'all settled'}")
+        show_panel(sitting, "final", {"uses": _lines(sitting, uses, book.finals), "final": True})

@@ -1,0 +1,114 @@
+"""The server's side of the queue and the concordance: it stores their events and sends back receipts."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+import streamlit as st
+
+from ctxviz.figures.typeset import marked
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui.senses.sitting import Sitting, contested_note
+from ctxviz.views.senses.base import label_styles
+from ctxviz.views.senses.exchange import every_use
+from ctxviz.workspace.labels.book import Mode
+
+Part = Literal["review", "blind", "concordance", "final"]
+Event = dict[str, Any]
+
+
+def _read(*names: str) -> str:
+    return "\n".join((Path(__file__).parent / "components" / name).read_text(encoding="utf-8") for name in names)
+
+
+_STYLES = _read("panel.css")
+_SCRIPTS = {name: _read("outbox.js", "panel.js", f"{name}.js") for name in ("queue", "lines")}
+
+
+def use_data(use: dict[str, Any], *, context: int | None = None) -> dict[str, Any]:
+    line = marked(use["sentence"], use["start"], use["end"], context=context)
+    return {"key": use["use_key"], **line._asdict()}
+
+
+def show_panel(
+    sitting: Sitting,
+    part: Part,
+    data: dict[str, Any],
+    *,
+    on_chosen: Callable[[list[str]], None] = lambda keys: None,
+) -> None:
+    scope = hashlib.sha256(repr((part, sitting.view.data, sitting.word, sitting.annotator)).encode()).hexdigest()[:16]
+    key = f"senses-{part}-{scope}"
+    mail = st.session_state.setdefault(f"{key}-mail", {"receipts": {}, "trouble": ""})
+    styles = label_styles(sitting.book)
+    senses = [sense._asdict() | {"colour": styles[sense.name].colour} for sense in sitting.book.inventory.senses]
+    name = "queue" if part in ("review", "blind") else "lines"
+    component = st.components.v2.component(f"ctxviz_{name}", css=_STYLES, js=_SCRIPTS[name])
+    component(
+        key=key,
+        data={"scope": scope, "client": sitting.desk.client, "revision": sitting.book.revision, "senses": senses}
+        | mail
+        | data,
+        on_outbox_change=lambda: _receive(sitting, part, st.session_state[key]["outbox"], mail),
+        on_chosen_change=lambda: on_chosen(st.session_state[key]["chosen"] or []),
+    )
+
+
+def _receive(sitting: Sitting, part: Part, outbox: Event | None, mail: dict[str, Any]) -> None:
+    """An event gets its receipt only after its transaction. One without a receipt comes again."""
+    events = outbox["events"] if outbox else []
+    earlier, mail["trouble"] = mail["receipts"], ""
+    mail["receipts"] = {event["token"]: earlier[event["token"]] for event in events if event["token"] in earlier}
+    for event in events:
+        if event["token"] in mail["receipts"]:
+            continue
+        try:
+            mail["receipts"][event["token"]] = _store(sitting, part, event)
+        except CtxvizError as refusal:
+            if refusal.__cause__:  # the disk failed, not the event, so it is worth sending again
+                mail["trouble"] = str(refusal)
+                return
+            mail["receipts"][event["token"]] = f"Not saved. {refusal}"
+
+
+def _store(sitting: Sitting, part: Part, event: Event) -> str:
+    """Gives what the person should be told, if anything."""
+    desk = replace(sitting.desk, client=event["client"], seen=event["seen"], token=event["token"])
+    if event["type"] == "undo":
+        outcome = desk.undo(only=event.get("only"))
+        return contested_note(outcome) or (
+            f"Undone: {outcome.description}" if outcome.description else "Nothing was undone."
+        )
+    if event["type"] == "skip":
+        skipped = skipped_uses(sitting)
+        skipped[:] = [*(key for key in skipped if key not in event["uses"]), *event["uses"]]
+        return ""
+    uses = _uses(sitting, event["uses"])
+    mode: Mode = "single" if len(uses) == 1 else "bulk"
+    if part in ("blind", "final"):
+        mode = part
+    actions = {
+        "label": lambda: desk.label(uses, mode=mode, sense=event.get("sense"), name=event["name"]),
+        "clear": lambda: desk.clear(uses, mode),
+        "star": lambda: desk.star(uses, event["starred"]),
+        "comment": lambda: desk.comment(uses, event["text"]),
+    }
+    return contested_note(actions[event["type"]]())
+
+
+def skipped_uses(sitting: Sitting) -> list[str]:
+    """Skipping is no judgement, so it lasts only as long as the visit."""
+    return st.session_state.setdefault(sitting.kept(f"skipped-{sitting.view.blind}-{sitting.annotator}"), [])
+
+
+def _uses(sitting: Sitting, keys: list[str]) -> pd.DataFrame:
+    uses = sitting.uses[sitting.uses["use_key"].isin(keys)]
+    if len(uses) < len(keys):  # outside the sample on screen
+        uses = every_use(sitting.view.data, [sitting.word], sitting.view.language)
+        uses = uses[uses["use_key"].isin(keys)]
+    if uses.empty:
+        raise CtxvizError("That use is no longer in the dataset.")
+    return uses

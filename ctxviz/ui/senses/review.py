@@ -1,0 +1,112 @@
+"""The review queue, open or blind, and the list of words."""
+
+from typing import Any
+
+import streamlit as st
+
+from ctxviz.analysis.senses.review import ROUTINE
+from ctxviz.ui import text
+from ctxviz.ui.senses.inventory import starting_points
+from ctxviz.ui.senses.panel import show_panel, skipped_uses, use_data
+from ctxviz.ui.senses.sitting import Sitting
+from ctxviz.views.senses.review import blind_sample, progress_table, review_order, senses_of, standing_labels
+
+# How far the browser can run ahead of the server.
+SENT_AHEAD = 40
+_WHOSE = {"team": "The team's label", "data": "In the data"}
+
+
+def show_review(sitting: Sitting) -> None:
+    book, uses = sitting.book, sitting.uses
+    if not book.inventory.senses:
+        starting_points(sitting)
+    order = review_order(sitting.study, book, sitting.annotator, skipped_uses(sitting))
+    head = order.head(SENT_AHEAD)
+    senses = senses_of(standing_labels(uses, book, sitting.annotator))
+    examples = sitting.study.reviewer.examples(senses, list(head.index), k=3)
+    records = uses[["use_key", "sentence", "start", "end"]].to_dict("records")
+
+    def item(row: int, advice: dict[str, Any], near: list[int]) -> dict[str, Any]:
+        key, standing = records[row]["use_key"], advice["standing"]
+        is_own = standing and standing.whose == "own"
+        return use_data(records[row]) | {
+            "suggestion": advice["suggestion"] if isinstance(advice["suggestion"], str) else None,
+            "reason": "" if advice["reason"] == ROUTINE else advice["reason"],
+            "label": standing.name if is_own else None,
+            "standing": None if is_own or not standing else {"name": standing.name, "whose": _WHOSE[standing.whose]},
+            "examples": [use_data(records[other], context=80) | {"label": senses[other]} for other in near],
+            "starred": key in book.stars,
+            "comment": book.comments.get((key, sitting.annotator), ""),
+        }
+
+    labelled = int(uses["use_key"].isin(book.by(sitting.annotator)).sum())
+    pressing = int((order["reason"] != ROUTINE).sum())
+    rest = f"{pressing:,} worth a look" if pressing else "nothing doubtful is left"
+    show_panel(
+        sitting,
+        "review",
+        {
+            "uses": [item(*one) for one in zip(head.index, head.to_dict("records"), examples, strict=True)],
+            "progress": f"{labelled:,} of {len(uses):,} labelled · {len(uses) - len(order):,} checked singly"
+            + (f" · {rest}" if labelled else ""),
+            "done": labelled,
+            "total": len(uses),
+            "finished": "You have checked every use here. Choose the next word below.",
+        },
+    )
+    _show_words(sitting)
+
+
+def show_blind(sitting: Sitting) -> None:
+    """Nothing of the model's or of other people's reaches the browser, apart from the senses."""
+    view, book = sitting.view, sitting.book
+    sample = blind_sample(view.data, sitting.word, view.language, view.sample)
+    turns = {key: turn for turn, key in enumerate(skipped_uses(sitting), start=1)}
+    waiting = sample[~sample["use_key"].isin(book.blind_by(sitting.annotator))]
+    waiting = waiting.sort_values("use_key", key=lambda keys: keys.map(turns).fillna(0), kind="stable")
+    done = len(sample) - len(waiting)
+    show_panel(
+        sitting,
+        "blind",
+        {
+            "blind": True,
+            "uses": [
+                use_data(use) | {"comment": book.comments.get((use["use_key"], sitting.annotator), "")}
+                for use in waiting.head(SENT_AHEAD).to_dict("records")
+            ],
+            "progress": f"{done:,} of {len(sample):,} labelled blind",
+            "done": done,
+            "total": len(sample),
+            "finished": "The blind sample is done. Switch Blind off to see the agreement.",
+        },
+    )
+
+
+def _show_words(sitting: Sitting) -> None:
+    table = progress_table(sitting.view.data, {sitting.word: sitting.data.total or len(sitting.data)})
+    words, sizes = (table.index.get_level_values(level) for level in range(2))
+    # Columns go by number, since an annotator may well be called "Word".
+    shown = table.set_axis([str(number) for number in range(table.shape[1])], axis=1).reset_index(drop=True)
+    shown = shown.div(sizes.to_series(index=shown.index).astype(float), axis=0).clip(upper=1)
+    columns: dict[str, Any] = {
+        str(number): st.column_config.ProgressColumn(name, min_value=0, max_value=1, format="percent")
+        for number, name in enumerate(table)
+    }
+    shown.insert(0, "Word", words)
+    shown.insert(1, "Uses", sizes)
+
+    def open_word() -> None:
+        for row, _ in st.session_state[sitting.kept("words")]["selection"]["cells"]:
+            sitting.state.set(word=(words[row],))
+
+    text.heading("Progress by word")
+    text.notes(["The share of each word's uses that each person has labelled. Click a word to open it."])
+    st.dataframe(
+        shown,
+        hide_index=True,
+        column_config=columns,
+        width=min(900, 280 + 200 * table.shape[1]),
+        key=sitting.kept("words"),
+        on_select=open_word,
+        selection_mode="single-cell",
+    )

@@ -1,0 +1,99 @@
+"""One person in front of one word: what every part of the page works from."""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui import text
+from ctxviz.ui.state import PageState
+from ctxviz.views.senses.base import SenseView, word_of
+from ctxviz.views.senses.clusters import Study
+from ctxviz.views.senses.workbench import Workbench
+from ctxviz.workspace.labels import read_book
+from ctxviz.workspace.labels.desk import Desk, counted
+from ctxviz.workspace.labels.draft import Outcome
+
+V = TypeVar("V", bound=SenseView)
+
+
+class Spotlight(NamedTuple):
+    """Uses for the concordance to choose. With a title, it lists only those."""
+
+    serial: str
+    uses: list[str]
+    title: str
+
+
+@dataclass
+class Sitting:
+    state: PageState[Workbench]
+
+    def __post_init__(self) -> None:
+        self.view = self.state.view
+        self.data = self.view.word_uses()
+        self.uses = self.data.uses
+        self.word = word_of(self.data)
+        self.annotator = self.view.annotator
+        self.book = read_book(self.view.data, self.word)
+        client = st.session_state.setdefault("senses-client", uuid.uuid4().hex)
+        self.desk = Desk(self.view.data, self.word, self.annotator, client, self.book.revision)
+
+    @cached_property
+    def study(self) -> Study:
+        return self.view.study(self.data)
+
+    def part(self, view_class: type[V]) -> V:
+        """A view with this page's choices."""
+        return view_class(**{field.name: getattr(self.view, field.name) for field in fields(view_class)})
+
+    def kept(self, name: str) -> str:
+        """A session key for something that belongs to this word."""
+        return f"senses-{name}-{self.view.data}-{self.word}"
+
+    def point_at(self, uses: pd.DataFrame, title: str = "") -> None:
+        st.session_state[self.kept("spotlight")] = Spotlight(uuid.uuid4().hex, list(uses["use_key"]), title)
+        st.session_state[self.kept("chosen")] = list(uses["use_key"])
+        self.state.set(step="concordance")
+
+
+def contested_note(outcome: Outcome) -> str:
+    if not outcome.contested:
+        return ""
+    return f"{counted(outcome.contested, 'change')} not made, so as not to overwrite work done elsewhere."
+
+
+def acting(action: Callable[[], Outcome], *, prefix: str = "") -> Callable[[], None]:
+    """A callback that does `action` and has the page say how it went."""
+
+    def callback() -> None:
+        try:
+            outcome = action()
+        except CtxvizError as refusal:
+            tell(str(refusal), lasting=True)
+            return
+        if outcome.contested:
+            tell(f"{prefix}{outcome.description}: {contested_note(outcome)}", lasting=True)
+        else:
+            tell(f"{prefix}{outcome.description}." if outcome.changed else "That is so already.")
+
+    return callback
+
+
+def tell(message: str, *, lasting: bool = False) -> None:
+    st.session_state["senses-message"] = (message, lasting)
+
+
+def show_message() -> None:
+    message, lasting = st.session_state.pop("senses-message", ("", False))
+    if message:
+        st.toast(
+            text.label(message),
+            icon=":material/warning:" if lasting else ":material/check:",
+            duration=12 if lasting else 3,
+        )

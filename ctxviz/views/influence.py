@@ -1,0 +1,110 @@
+"""Which word does it, and where: each context word is hidden in turn."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ctxviz.analysis.probes.influence import influence
+from ctxviz.data.tokens import word_spans
+from ctxviz.extraction.masking import hide_each
+from ctxviz.figures.influence import influence_figure
+from ctxviz.models.sites import Site, default_sublayers, find_site, sublayers_of
+from ctxviz.runtime.errors import CtxvizError, suggest
+from ctxviz.runtime.progress import task
+from ctxviz.views.base import Result, option
+from ctxviz.views.data_view import DataView
+from ctxviz.views.typed import typed_uses
+
+MOST_USES = 200
+MOST_WORDS = 100  # of one sentence, each of which costs a pass through the model
+_ROUNDING = 1e-6  # a smaller distance is no movement
+
+
+@dataclass(frozen=True, kw_only=True)
+class Influence(DataView):
+    """The table has every site of every use explained; the figure and the reading are of the first use."""
+
+    kind = "influence"
+    page = ""
+
+    sentence: tuple[str, ...] = option(
+        (), "A sentence with its target marked [[like this]], in place of SOURCE."
+    )
+    explain: str = option("", "The id of the one use to explain; sentences are A, B and so on.")
+    site: tuple[Site, ...] = option((), "A site to report; repeat for several. Without it, every site.")
+    sublayer: tuple[str, ...] = option((), "A sub-layer to draw; repeat for several.")
+
+    def run(self) -> Result:
+        info = self.info
+        if info.is_static:
+            raise CtxvizError(
+                f"{info.name} gives a word one vector whatever its context. Choose another model."
+            )
+        site = find_site(self.site[0] if self.site else None, info.sites)
+        uses, tables, notes = self.explained(), [], [info.hiding]
+        with task("Hiding each word in turn", len(uses)) as advance:
+            for use in uses.itertuples():
+                if (table := self._of(use.sentence, use.start, use.end, notes)) is not None:
+                    tables.append((use, table))
+                advance(1)
+        if not tables:
+            raise CtxvizError("There is no word to hide besides the target. Give it some context.")
+        if len(tables) < len(uses):
+            notes.append(f"{len(uses) - len(tables)} of {len(uses)} uses have no other word to hide.")
+        if info.left_to_right:
+            notes.append(f"{info.name} reads left to right, so no word after the target can move it.")
+        use, first = tables[0]
+        target = use.sentence[use.start : use.end]
+        wanted = {*(self.sublayer or default_sublayers(info.sites)), site.sublayer}
+        drawn = [sublayer for sublayer in sublayers_of(info.sites) if sublayer in wanted]
+        return Result(
+            title="Which word does it, and where",
+            reading=f"The stronger the colour, the further “{target}” moves (1 − cosine) "
+            "when that word is hidden. " + _finding(first, site),
+            table=pd.concat(
+                [table.assign(id=use.id)[["id", *table]] for use, table in tables], ignore_index=True
+            ),
+            figure=influence_figure(first, (target, use.start), drawn or sublayers_of(info.sites), site),
+            notes=(*dict.fromkeys(notes), "Each sub-layer has its own colour scale.", *info.notices),
+            caption=f"{info.name} · site {site}",
+        )
+
+    def explained(self) -> pd.DataFrame:
+        uses = (typed_uses(self.sentence) if self.sentence else self.uses()).uses
+        if self.explain:
+            if self.explain not in set(uses["id"]):
+                raise CtxvizError(
+                    f"No use here has the id {self.explain!r}. {suggest(self.explain, uses['id'])}"
+                )
+            return uses[uses["id"] == self.explain]
+        if len(uses) > MOST_USES:
+            raise CtxvizError(
+                f"Influence runs the model once for every word, so it takes at most {MOST_USES} uses, not "
+                f"{len(uses):,}. Give a --sentence, or choose fewer with --word and --limit."
+            )
+        return uses
+
+    def _of(self, sentence: str, start: int, end: int, notes: list[str]) -> pd.DataFrame | None:
+        spans = [span for span in word_spans(sentence) if span[1] <= start or span[0] >= end]
+        if len(spans) > MOST_WORDS:
+            notes.append(f"In a longer sentence, only the {MOST_WORDS} words nearest the target are hidden.")
+            spans = sorted(sorted(spans, key=lambda span: max(start - span[1], span[0] - end))[:MOST_WORDS])
+        if not spans:
+            return None
+        found = hide_each(
+            sentence, start, end, spans, model=self.model, pooling=self.pooling, precision=self.precision
+        )
+        return influence(sentence, spans, found.base, found.hidden)
+
+
+def at_site(table: pd.DataFrame, site: Site) -> pd.DataFrame:
+    return table[(table["layer"] == site.layer) & (table["sublayer"] == site.sublayer)]
+
+
+def _finding(table: pd.DataFrame, site: Site) -> str:
+    strongest = at_site(table, site).nlargest(2, "distance")
+    named = [
+        f"“{row.word}” ({row.distance:.3f})" for row in strongest.itertuples() if row.distance > _ROUNDING
+    ]
+    place = f"At layer {site.layer}’s {site.sublayer}"
+    return f"{place} it depends most on {', then '.join(named)}." if named else f"{place} no word moves it."

@@ -1,0 +1,1 @@
+"""The experiments of the Probes page, whose results are kept."""

@@ -1,0 +1,71 @@
+"""Both probes in one figure: where a model holds syntax, and where meaning."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from ctxviz.figures.probes import peak, scores_figure
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views.base import Result
+from ctxviz.views.probes.experiment import Experiment, Tables, place
+from ctxviz.views.probes.labels import LinearProbe
+from ctxviz.views.probes.options import ProbeOptions
+from ctxviz.views.probes.senses import SenseProbe
+
+
+class BothProbes(Experiment):
+    """It keeps nothing of its own: a probe that has been run alone is not run again."""
+
+    title = "Both probes"
+
+    def __init__(self, view: ProbeOptions) -> None:
+        super().__init__(view)
+        if view.label_test and not view.label_train:
+            raise CtxvizError("The linear probe has its own test set but none to learn from. Give it both.")
+        own = {"train": view.label_train, "test": view.label_test} if view.label_train else {}
+        self.senses = SenseProbe(replace(view, probe="wsd"))
+        self.labels = LinearProbe(replace(view, probe="pos", **own))
+        self.caption = f"Senses: {self.senses.caption}. Linear probe: {self.labels.caption}"
+
+    @property
+    def size(self) -> int:
+        return max(self.senses.size, self.labels.size)
+
+    @cached_property
+    def key(self) -> str:
+        return self.senses.key + self.labels.key
+
+    @property
+    def is_kept(self) -> bool:
+        return self.senses.is_kept and self.labels.is_kept
+
+    def measure(self) -> Tables:
+        return self.senses.tables() | {"labels": self.labels.tables()["scores"]}
+
+    tables = measure
+
+    def present(self, tables: Tables) -> Result:
+        senses, labels, subject = tables["scores"], tables["labels"], self.labels.subject
+        drawn = self.view.drawn(self.view.sites)
+        meaning, form = peak(senses, drawn), peak(labels, drawn)
+        gap = int(meaning["layer"] - form["layer"])
+        order = f"{abs(gap)} layer{'s' * (abs(gap) > 1)} {'higher' if gap > 0 else 'lower'}"
+        panels = [
+            self.senses.panel(tables, "Word sense, %"),
+            self.labels.panel({"scores": labels}, f"{subject[0].upper()}{subject[1:]}, %"),
+        ]
+        table = senses[["layer", "sublayer"]].assign(
+            wsd=senses["score"],
+            wsd_baseline=tables["baseline"]["score"].iloc[0],
+            pos=labels["score"],
+            pos_baseline=labels["baseline"],
+            pos_control=labels["control"],
+        )
+        return Result(
+            title=self.title,
+            reading=f"The {subject} (below) is read best at {place(form)}, {form['score']:.1f}%; "
+            "the sense (above) "
+            f"{order if gap else 'in the same layer'}, at {place(meaning)}, {meaning['score']:.1f}%.",
+            table=table,
+            figure=scores_figure(panels, drawn),
+            notes=tuple(dict.fromkeys([*self.senses.notes, *self.labels.notes])),
+        )

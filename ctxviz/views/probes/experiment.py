@@ -1,0 +1,140 @@
+"""What the experiments share: a result is computed once, and kept under everything that it depends on."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ctxviz.analysis.probes.splits import FOLDS, Split, folds, held_out
+from ctxviz.data.dataset import Dataset
+from ctxviz.extraction.by_site import SiteReader
+from ctxviz.models.sites import Site
+from ctxviz.runtime import kept
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views.base import Result
+from ctxviz.views.codec import to_json
+from ctxviz.views.probes.options import ProbeOptions
+
+METHODS_VERSION = 1  # raise it when a change of method makes kept results untrue
+SPAN = ["word", "sentence", "start", "end"]
+
+Tables = dict[str, pd.DataFrame]
+
+
+class Experiment(ABC):
+    """Making one reads the data and refuses what cannot work; only `result` runs the model."""
+
+    title: str
+    caption: str
+    data: Dataset  # every use that the model is to read, with only the columns that matter
+
+    def __init__(self, view: ProbeOptions) -> None:
+        self.view = view
+        self.notes: list[str] = []
+
+    @abstractmethod
+    def measure(self) -> Tables: ...
+
+    @abstractmethod
+    def present(self, tables: Tables) -> Result: ...
+
+    def depends_on(self) -> tuple[object, ...]:
+        """Besides the data and the view's model, sites and seed."""
+        return ()
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    @cached_property
+    def key(self) -> str:
+        view = self.view
+        model = (view.info.revision, view.pooling, view.precision, view.sites)
+        method = (METHODS_VERSION, type(self).__name__, view.seed)
+        return kept.key_of(method, model, self.data.fingerprint, self.depends_on())
+
+    @property
+    def is_kept(self) -> bool:
+        return kept.recall(self.key) is not None
+
+    def tables(self) -> Tables:
+        if (tables := kept.recall(self.key)) is not None:
+            return tables
+        tables = self.measure()
+        about = {"title": self.title, "caption": self.caption, "view": to_json(self.view)}
+        try:
+            kept.keep(self.key, tables, about)
+        except OSError as fault:
+            self.notes.append(f"This result could not be kept ({fault.strerror}): save its table now.")
+        return tables
+
+    def result(self, tables: Tables | None = None) -> Result:
+        result = self.present(tables or self.tables())
+        notes = (*result.notes, *self.notes, *self.view.info.notices)
+        return replace(result, notes=notes, caption=self.caption)
+
+    def reader(self, sites: list[Site] | None = None, model: str = "") -> SiteReader:
+        view = self.view
+        return SiteReader(self.data, model or view.model, sites or view.sites, view.pooling, view.precision)
+
+
+class Labelled(NamedTuple):
+    """The uses that have a label: those to learn from, and those to score if they are others."""
+
+    train: Dataset
+    test: Dataset | None
+    notes: list[str]
+
+    @property
+    def method(self) -> str:
+        if self.test is None:
+            return f"{self.train.name}, {len(self.train):,} uses, {FOLDS}-fold cross-validation"
+        return f"trained on {self.train.name}, tested on {self.test.name}, {len(self.test):,} uses"
+
+    def splits(self, uses: pd.DataFrame, strata: np.ndarray | pd.Series, seed: int) -> list[Split]:
+        """For `uses` that end with the test uses, if there are any."""
+        if self.test is None:
+            return folds(uses["sentence"].tolist(), strata.tolist(), seed)
+        return held_out(len(uses) - len(self.test), len(self.test))
+
+
+def training_uses(view: ProbeOptions) -> Dataset:
+    return replace(view, data=view.train or view.data).uses()
+
+
+def labelled(view: ProbeOptions, train: Dataset, column: str) -> Labelled:
+    notes: list[str] = []
+
+    def with_label(data: Dataset) -> Dataset:
+        if column not in data.uses or not (known := data.uses[column].notna()).any():
+            remedy = "Label some on the Senses page" if column == "sense" else "Name another column"
+            raise CtxvizError(
+                f"No use of {data.name} has a {column}, and a probe needs labels. {remedy}, "
+                "or choose other data."
+            )
+        if missing := int((~known).sum()):
+            notes.append(
+                f"Left out of {data.name} for having no {column}: {missing:,} of {len(data):,} uses."
+            )
+        return data.take(known.to_numpy())
+
+    train = with_label(train)
+    test = with_label(replace(view, data=view.test, min_sense=0).uses()) if view.test else None
+    if test is not None and (twice := int(test.uses["use_key"].isin(train.uses["use_key"]).sum())):
+        notes.append(f"{twice:,} of the {len(test):,} test uses are also among the training uses.")
+    return Labelled(train, test, notes)
+
+
+def sampled(data: Dataset, most: int, seed: int, notes: list[str]) -> Dataset:
+    """At most so many uses, in their order. Where some are left out, a note is added."""
+    if len(data) <= most:
+        return data
+    notes.append(f"A seeded sample of {most:,} of the {len(data):,} uses of {data.name} was taken.")
+    return data.take(np.sort(np.random.default_rng(seed).choice(len(data), most, replace=False)))
+
+
+def place(row: pd.Series) -> str:
+    return f"layer {row['layer']}’s {row['sublayer']}"

@@ -1,0 +1,1 @@
+"""The annotator's views: clusters, review, agreement, summaries, and labels going out and coming in."""

@@ -1,0 +1,110 @@
+"""How far annotators agree. Blind labels count apart: two people who accept one cluster agree for free."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from ctxviz.analysis.senses.agreement import krippendorff_alpha, pairwise_kappa
+from ctxviz.figures.typeset import Cell, TypesetTable
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views.base import Result, option
+from ctxviz.views.senses.base import STEP_HELP, SenseView, Step
+from ctxviz.workspace.labels.book import Book
+from ctxviz.workspace.labels.desk import counted
+from ctxviz.workspace.labels.inventory import UNSURE
+
+COLUMNS = ["word", "labels", "annotator1", "annotator2", "uses", "agreement", "kappa", "alpha"]
+_TITLES = {"blind": "Blind", "rest": "The rest"}
+
+
+def _answers(book: Book) -> dict[str, pd.DataFrame]:
+    """A row a use and a column an annotator. A use counts as blind if two people labelled it blind."""
+    blind = _table({name: book.blind_by(name) for name in book.annotators})
+    rest = _table({name: book.by(name) for name in book.annotators})
+    return {"blind": blind, "rest": rest.drop(blind.index, errors="ignore")}
+
+
+def _table(labels: dict[str, Any]) -> pd.DataFrame:
+    columns = {
+        name: pd.Series({use: one.name for use, one in given.items() if one.name != UNSURE}, dtype=object)
+        for name, given in labels.items()
+    }
+    return pd.DataFrame(columns).dropna(thresh=2)
+
+
+def agreement_table(books: Iterable[Book]) -> pd.DataFrame:
+    """A row for each two annotators; `alpha` is over everyone, so it repeats."""
+    parts = [
+        pairwise_kappa(answers).assign(word=book.word, labels=group, alpha=krippendorff_alpha(answers))
+        for book in books
+        for group, answers in _answers(book).items()
+        if len(answers)
+    ]
+    return pd.concat(parts, ignore_index=True)[COLUMNS] if parts else pd.DataFrame(columns=COLUMNS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgreementView(SenseView):
+    kind: ClassVar[str] = "senses-agreement"
+    step: Step = option("agreement", STEP_HELP)
+
+    def run(self) -> Result:
+        table = agreement_table(self.books())
+        if table.empty:
+            raise CtxvizError(
+                "No use has been labelled by two people yet. Have each annotator label the blind sample "
+                "under their own name, or import a colleague's labels."
+            )
+        words = table["word"].unique()
+        notes = [
+            "1 is perfect agreement and 0 is chance. Only blind labels test the senses: the rest were given "
+            "with clusters or suggestions in view. “Unsure” counts as no label."
+        ]
+        if table[["kappa", "alpha"]].isna().any(axis=None):
+            notes.append("A measure is undefined (–) where only one sense was ever given.")
+        return Result(
+            title=f"Agreement on “{words[0]}”" if len(words) == 1 else "Agreement",
+            reading=_reading(table),
+            table=table,
+            typeset=_typeset(table),
+            notes=tuple(notes),
+            caption=self.source_name,
+        )
+
+
+def _reading(table: pd.DataFrame) -> str:
+    blind = table[table["labels"] == "blind"]
+    rows = table if blind.empty else blind
+    share = (rows["agreement"] * rows["uses"]).sum() / rows["uses"].sum()
+    agreed = f"annotators agree in {share:.0%} of {counted(rows['uses'].sum(), 'comparison')}"
+    if blind.empty:
+        return f"No use has two blind labels yet. On the rest, {agreed}."
+    alpha = blind["alpha"].iloc[0]
+    measured = f", and Krippendorff's alpha is {alpha:.2f}" if blind["word"].nunique() == 1 and pd.notna(alpha) else ""
+    return f"Labelling blind, {agreed}{measured}."
+
+
+def _typeset(table: pd.DataFrame) -> TypesetTable:
+    def measure(value: float, rows: int = 1) -> Cell:
+        return Cell("–" if pd.isna(value) else f"{value:.2f}", number=True, rows=rows)
+
+    several = table["word"].nunique() > 1
+    blocks = []
+    for (word, group), pairs in table.groupby(["word", "labels"], sort=False):
+        rows = [
+            (
+                Cell(f"{pair['annotator1']} and {pair['annotator2']}"),
+                Cell(f"{pair['uses']:,}", number=True),
+                Cell(f"{pair['agreement']:.0%}", number=True),
+                measure(pair["kappa"]),
+            )
+            for pair in pairs.to_dict("records")
+        ]
+        title = Cell(f"{word}: {_TITLES[group].lower()}" if several else _TITLES[group], rows=len(rows), strong=True)
+        blocks.append(((title, *rows[0], measure(pairs["alpha"].iloc[0], len(rows))), *rows[1:]))
+    numbers = ("Uses", "Same label", "Cohen's kappa", "Krippendorff's alpha")
+    return TypesetTable(
+        (Cell("Labels"), Cell("Annotators"), *(Cell(name, number=True) for name in numbers)), tuple(blocks)
+    )

@@ -1,0 +1,59 @@
+"""What the views of the Senses page have in common."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.figures.theme import GREY, Style, category_styles
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views.base import option
+from ctxviz.views.data_view import DataView
+from ctxviz.views.sources import open_source
+from ctxviz.workspace.labels import read_books
+from ctxviz.workspace.labels.book import Book
+from ctxviz.workspace.labels.inventory import NOT_THIS_WORD, UNSURE
+
+Step = Literal["clusters", "concordance", "review", "agreement", "senses", "files"]
+STEP_HELP = "The part of the Senses page that is open."
+
+
+@dataclass(frozen=True, kw_only=True)
+class SenseView(DataView):
+    page: ClassVar[str] = "senses"
+    step: Step = option("clusters", STEP_HELP)
+
+    def uses(self) -> Dataset:
+        """Here `sense` is always the dataset's own, which people's labels stand beside."""
+        return open_source(self.data).select(self.selection)
+
+    @property
+    def source_name(self) -> str:
+        return open_source(self.data).name
+
+    def books(self) -> list[Book]:
+        """Of the words asked for; of all that were worked on if none is."""
+        books = read_books(self.data)
+        if self.word:
+            asked = set(self.uses().uses["word"])
+            books = {word: book for word, book in books.items() if word in asked}
+        return list(books.values())
+
+    def word_uses(self) -> Dataset:
+        """The uses of one word. Asking for "bank" also finds "Bank", which has senses of its own."""
+        data = self.uses()
+        sizes = data.uses["word"].value_counts()
+        if len(sizes) == 1:
+            return data
+        if len(self.word) != 1:
+            raise CtxvizError(f"This is shown for one word at a time, and there are {len(sizes)}. Choose one.")
+        word = self.word[0] if self.word[0] in sizes else sizes.index[0]
+        return data.take((data.uses["word"] == word).to_numpy())
+
+
+def word_of(data: Dataset) -> str:
+    return data.uses["word"].iloc[0]
+
+
+def label_styles(book: Book) -> dict[str, Style]:
+    styles = category_styles(sense.name for sense in book.inventory.senses)
+    return styles | {UNSURE: Style(GREY, "diamond-open"), NOT_THIS_WORD: Style(GREY, "x-open")}

@@ -1,0 +1,84 @@
+"""What an annotator should look at next, and how far everyone has come."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import pandas as pd
+
+from ctxviz.data.selection import Selection
+from ctxviz.views.senses.clusters import Study
+from ctxviz.views.sources import open_source
+from ctxviz.workspace.labels import read_books
+from ctxviz.workspace.labels.book import Book
+from ctxviz.workspace.labels.inventory import NON_SENSES
+
+MOST_WORDS_LISTED = 500
+
+
+class Standing(NamedTuple):
+    """The label that a use has so far, and whose it is: "own", "team" or "data"."""
+
+    name: str
+    whose: str
+
+
+def standing_labels(uses: pd.DataFrame, book: Book, annotator: str) -> list[Standing | None]:
+    """One's own, else the team's, else the data's if the word has a sense of that name."""
+    own = book.by(annotator)
+    imported = uses["sense"].fillna("") if "sense" in uses else [""] * len(uses)
+    found = {name: book.inventory.find_former(name) for name in set(imported)}
+
+    def standing(key: str, in_data: str) -> Standing | None:
+        if key in own:
+            return Standing(own[key].name, "own")
+        if key in book.team:
+            return Standing(book.team[key], "team")
+        sense = found[in_data]
+        return Standing(book.inventory.name(sense), "data") if sense else None
+
+    return [standing(key, in_data) for key, in_data in zip(uses["use_key"], imported, strict=True)]
+
+
+def review_order(study: Study, book: Book, annotator: str, skipped: Collection[str] = ()) -> pd.DataFrame:
+    """The uses that this person has not labelled singly, by row, in the order to see them.
+
+    The columns are `Reviewer.queue`'s, with `standing`. Skipped uses come last, in the order skipped.
+    """
+    keys = study.data.uses["use_key"]
+    standing = standing_labels(study.data.uses, book, annotator)
+    checked = keys.isin([key for key, label in book.by(annotator).items() if label.mode != "bulk"])
+    queue = study.reviewer.queue(senses_of(standing), settled=(checked | keys.isin(list(skipped))).to_numpy())
+    queue["standing"] = [standing[row] for row in queue.index]
+    turns = {key: turn for turn, key in enumerate(skipped, start=1)}
+    queue["turn"] = [turns.get(key, 0) for key in keys.iloc[queue.index]]
+    return queue[~checked.to_numpy()[queue.index]].sort_values("turn", kind="stable").drop(columns="turn")
+
+
+def senses_of(standing: list[Standing | None]) -> list[str | None]:
+    return [None if label is None or label.name in NON_SENSES else label.name for label in standing]
+
+
+def blind_sample(data_id: str, word: str, language: str, size: int) -> pd.DataFrame:
+    """The same uses in the same order for everyone, whatever their filters, seed or model."""
+    uses = open_source(data_id).select(Selection(word=(word,), language=language, limit=size)).uses
+    # Keys are hashes, so their order owes nothing to the file's.
+    return uses[uses["word"] == word].sort_values("use_key").reset_index(drop=True)
+
+
+def progress_table(data_id: str, sizes: Mapping[str, int]) -> pd.DataFrame:
+    """A row a word, those in hand first: its `uses`, then the number that each annotator has labelled.
+
+    `sizes` gives the sizes of words that the source cannot count exactly without searching.
+    """
+    books = read_books(data_id)
+    source = open_source(data_id)
+    counts = {} if source.is_corpus else source.words(source.size).to_dict()
+    words = list(dict.fromkeys([*sizes, *books, *list(counts)[:MOST_WORDS_LISTED]]))
+    done = {word: Counter(name for given in book.opinions.values() for name in given) for word, book in books.items()}
+    annotators = sorted({name for counted in done.values() for name in counted})
+    table = pd.DataFrame(
+        [[done.get(word, Counter())[name] for name in annotators] for word in words], index=words, columns=annotators
+    )
+    uses = pd.array([counts.get(word, sizes.get(word)) for word in words], dtype="Int64")
+    return table.set_index(pd.Index(uses, name="uses"), append=True)

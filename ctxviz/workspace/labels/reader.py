@@ -1,0 +1,96 @@
+"""A file of labels as rows of text, under the column names that exports have."""
+
+import io
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxviz.data.dataset import Problem
+from ctxviz.data.files import File, files_at
+from ctxviz.data.tables.loading import _sheet, load_table
+from ctxviz.data.tables.roles import plain_name
+from ctxviz.data.tables.table import Table, cell_text
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.workspace.labels.entries import Row
+from ctxviz.workspace.labels.merging import Use
+from ctxviz.workspace.labels.table import FORMAT_VERSION, LABEL_COLUMNS, VERSION_COLUMN
+from ctxviz.workspace.labels.writers import SENSES_IN_LAYOUT, TABLE_IN_LAYOUT
+
+_COLUMNS = {plain_name(name): name for name in (*Use._fields, *LABEL_COLUMNS, VERSION_COLUMN)}
+# In a table made by hand, these serve where the usual name is missing.
+_STAND_INS = {"sense": "label", "identifier": "id", "text": "sentence", "context": "sentence"}
+_WAYS_TO_A_USE = {"use_key", "id", "sentence"}
+_EXCEL_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|FFF[EF])_")
+
+
+class LabelFile(NamedTuple):
+    rows: dict[str, Row]  # by what a message calls them
+    senses: list[Row]
+    problems: list[Problem]
+
+
+def read_label_file(path: Path) -> LabelFile:
+    if not path.exists():
+        raise CtxvizError(f"There is no file {path}. Check the name.")
+    tables = _tables(path)
+    read = LabelFile({}, [], [])
+    found = False
+    for name, table in tables.items():
+        columns = _columns(table)
+        where = f"{name}, " if len(tables) > 1 else ""
+        if "label" in columns and columns.keys() & _WAYS_TO_A_USE:
+            found = True
+            read.rows.update({where + number: row for number, row in _rows(table, columns).items()})
+        elif {"word", "label", "definition"} <= columns.keys():
+            read.senses.extend(row for row in _rows(table, columns).values() if row["label"].strip())
+        else:
+            read.problems.append(Problem(name, "it has no labels of uses"))
+        read.problems.extend(Problem(where + row, reason) for row, reason in table.problems)
+    if not found:
+        raise CtxvizError(
+            f"{path.name} is not a table of labels. It needs a column “label”, and one of “use_key”, “id” "
+            "and “sentence”, as an export has."
+        )
+    _check_version(path.name, read.rows)
+    return read
+
+
+def _tables(path: Path) -> dict[str, Table]:
+    files = files_at(path)
+    if len(files) > 1:
+        files = [file for file in files if file.name in (TABLE_IN_LAYOUT, SENSES_IN_LAYOUT)]
+        if not files:
+            raise CtxvizError(f"{path.name} has no {TABLE_IN_LAYOUT}. Give an export, or one table of labels.")
+    if len(files) == 1 and files[0].head().startswith(b"PK"):
+        return load_sheets(files[0])
+    return {str(file.path): load_table(file) for file in files}
+
+
+def load_sheets(file: File) -> dict[str, Table]:
+    import openpyxl
+
+    book = openpyxl.load_workbook(io.BytesIO(file.content()), read_only=True, data_only=True)
+    return {sheet.title: _sheet(sheet) for sheet in book.worksheets}
+
+
+def _columns(table: Table) -> dict[str, str]:
+    """Our name for each column that we know, with the file's."""
+    plain = {plain_name(name): name for name in reversed(table.frame.columns)}
+    columns = {ours: plain[name] for name, ours in _COLUMNS.items() if name in plain}
+    if VERSION_COLUMN in columns:
+        return columns
+    return {ours: plain[name] for name, ours in _STAND_INS.items() if name in plain} | columns
+
+
+def _rows(table: Table, columns: dict[str, str]) -> dict[str, Row]:
+    def text(cell: object) -> str:
+        return _EXCEL_ESCAPE.sub(lambda found: chr(int(found[1], 16)), cell_text(cell))
+
+    rows = table.frame[list(columns.values())].itertuples()
+    return {number: dict(zip(columns, map(text, cells), strict=True)) for number, *cells in rows}
+
+
+def _check_version(name: str, rows: dict[str, Row]) -> None:
+    for version in {row.get(VERSION_COLUMN, "") for row in rows.values()}:
+        if (number := re.match(r"\s*([0-9]{1,9})", version)) and int(number[1]) > FORMAT_VERSION:
+            raise CtxvizError(f"{name} was written by a newer version of ctxviz. Upgrade ctxviz to import it.")

@@ -1,0 +1,14 @@
+from ctxviz.ui.guard import guarded
+from ctxviz.ui.pickers import sidebar
+from ctxviz.ui.probes.controls import probe_controls
+from ctxviz.ui.probes.running import show_experiment, show_other_work
+from ctxviz.ui.state import PageState
+from ctxviz.views.probes.view import Probes
+
+state = PageState(Probes)
+sidebar(state, several_words=True)
+probe_controls(state)
+job = None
+with guarded():
+    job = show_experiment(state.view)
+show_other_work(state, job)

@@ -1,0 +1,51 @@
+from dataclasses import replace
+
+import ctxviz
+from ctxviz.figures.html_table import table_html
+from ctxviz.views.neighbours import NeighboursView, about_its_targets
+from ctxviz.views.sources import register
+from tests.support import BERT, SMALL_MODEL, shared
+
+VIEW = NeighboursView(model=SMALL_MODEL, word=("play",), k=3)
+
+
+def test_the_command_gives_the_functions_neighbours_and_then_the_static_row(cli):
+    sentence = "A Broadway [[play]]."
+    table = cli("neighbours", "starter", "--word", "play", "--model", SMALL_MODEL, "--sentence", sentence, "--k", 4).table()
+    query, pool = (ctxviz.extract(data, model=SMALL_MODEL) for data in (ctxviz.read([sentence]), ctxviz.read("starter", word="play")))
+    assert table["sentence"][:4].tolist() == ctxviz.neighbours(query, pool, k=4)["sentence"].tolist()
+    assert table["kind"].tolist() == ["contextual"] * 4 + ["static"] * 10
+    assert {"plays", "played", "playing"} <= set(table["word"][4:])
+
+
+def test_glove_elmo_and_bert_share_one_table():
+    others = (str(shared("glove/glove.100d.top10k.txt")), str(shared("elmo")))
+    result = replace(VIEW, model=BERT, also_model=others).run()
+    assert result.typeset.blocks[0][0][2].text.startswith("playing, played, game, plays")
+    contextual = result.table[result.table["kind"] == "contextual"]
+    assert contextual.groupby("layer").size().to_dict() == {2: 6, 9: 6}
+
+
+def test_every_row_of_the_table_is_as_wide_as_its_header():
+    table = replace(VIEW, site=("1:output", "6:output"), also_model=(str(shared("elmo")),)).run().typeset
+    for block in table.blocks:
+        assert sum(cell.rows * cell.columns for row in block for cell in row) == len(block) * len(table.header)
+
+
+def test_every_word_is_searched_outside_the_sources_own_sentence():
+    data = register(ctxviz.read(["The [[doctor]] saw a nurse.", "A physician came by bus.  [[Rain]] fell."]))
+    view = NeighboursView(model=SMALL_MODEL, data=data, among="words", sentence=("The [[doctor]] saw a nurse.",), k=50)
+    found = view.run().table.query("kind == 'contextual'")
+    assert found["word"].iloc[0] == "physician"
+    assert sorted(found["word"]) == ["a", "bus", "by", "came", "fell", "physician", "rain"]
+
+
+def test_typed_sentences_search_the_uses_of_their_own_target():
+    assert about_its_targets(replace(VIEW, sentence=("Two [[banks]] failed.",))).uses().uses["word"].unique().tolist() == ["bank"]
+    assert about_its_targets(replace(VIEW, sentence=("A [[zebra]] ran.",))).show == "static"
+
+
+def test_markup_in_a_sentence_stays_text():
+    page = table_html(replace(VIEW, sentence=("<b>Bold</b> & a [[play]] <script>",)).run().typeset)
+    assert "&lt;b&gt;Bold&lt;/b&gt; &amp; a" in page
+    assert "<script>" not in page
