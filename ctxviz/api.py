@@ -46,6 +46,4 @@ def neighbours(
 def _check(*arguments: object) -> None:
     for argument in arguments:
         if not isinstance(argument, Vectors):
-            raise CtxvizError(
-                f"This takes vectors, not a {type(argument).__name__}. Call ctxviz.extract on it first."
-            )
+            raise CtxvizError(f"This takes vectors, not a {type(argument).__name__}. Call ctxviz.extract on it first.")

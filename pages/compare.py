@@ -6,6 +6,7 @@ import streamlit as st
 
 from ctxviz.ui.components.sentences import sentence_editor
 from ctxviz.ui.guard import guarded
+from ctxviz.ui.influence import show_influence
 from ctxviz.ui.neighbours import show_neighbours
 from ctxviz.ui.pickers import settle_sites, sidebar, site_picker, sublayer_picker
 from ctxviz.ui.result import show
@@ -51,3 +52,5 @@ else:
 if sentences:
     site_picker(state)
     show_neighbours(view.turned_into(NeighboursView, sentence=sentences, site=sites, k=3))
+    if not view.info.is_static:
+        show_influence(sentences, state)

@@ -46,9 +46,7 @@ with st.container(horizontal=True, horizontal_alignment="distribute", key="contr
     sites = [site for model in (state.view.model, *state.view.also_model) for site in describe(model).sites]
     if state.view.show != "steps":
         single = state.view.show == "words"
-        sublayer_picker(
-            state, sites, usual=["output"] if single or state.view.also_model else (), single=single
-        )
+        sublayer_picker(state, sites, usual=["output"] if single or state.view.also_model else (), single=single)
     else:
         state.keep_within("sublayer", [site.sublayer for site in sites])
 
@@ -62,16 +60,12 @@ with more:
         st.toggle("Pair all uses, not just the data's pairs", **state.bind("all_pairs"))
     sublayers = ["", *dict.fromkeys(site.sublayer for site in sites if site.layer)]
     state.keep_within("highlight", sublayers)
-    st.selectbox(
-        "Highlight", sublayers, format_func=lambda name: name or "Nothing", **state.bind("highlight")
-    )
+    st.selectbox("Highlight", sublayers, format_func=lambda name: name or "Nothing", **state.bind("highlight"))
     st.pills("Panels", MEASURES, format_func=MEASURE_NAMES.get, selection_mode="multi", **state.bind("panel"))
 
 if state.view.show in ("words", "position", "length"):
     with st.container(horizontal=True):
-        st.selectbox(
-            "Measure", MEASURES, format_func=MEASURE_NAMES.__getitem__, width=230, **state.bind("measure")
-        )
+        st.selectbox("Measure", MEASURES, format_func=MEASURE_NAMES.__getitem__, width=230, **state.bind("measure"))
         if state.view.show == "words":
             st.selectbox("Sort by", ORDERS, format_func=ORDERS.__getitem__, width=230, **state.bind("order"))
 
@@ -86,7 +80,7 @@ def draw_words(result: Result) -> None:
 
 
 result = show(state.view, draw=draw_words if state.view.show == "words" else None)
-if state.view.show == "overview" and state.view.info.depth:
+if state.view.show == "overview" and not state.view.info.is_static:
     if result.table["auc"].notna().any():
         show(replace(state.view, show="senses"), key="senses")
     show(replace(state.view, show="summary"), key="summary")

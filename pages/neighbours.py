@@ -28,9 +28,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="controls"):
         format_func=site_name,
         placeholder="No other site",
         width=210,
-        **state.bind(
-            "site", show=lambda _: next(iter(others), None), read=lambda other: (first, other), key="other"
-        ),
+        **state.bind("site", show=lambda _: next(iter(others), None), read=lambda other: (first, other), key="other"),
     )
     st.segmented_control("Search among", AMONG, format_func=AMONG.get, required=True, **state.bind("among"))
     state.keep_within("k", range(1, 51))
@@ -38,6 +36,6 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="controls"):
 
 if sentences:
     view = show_neighbours(replace(state.view, sentence=sentences, show="table"))
-    if view.info.depth and view.show != "static":
+    if not view.info.is_static and view.show != "static":
         with guarded():
             show(replace(view, show="layers"), key="layers")

@@ -36,8 +36,6 @@ def cli(capsys):
         with pytest.raises(SystemExit) as stop:
             main([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
-        return SimpleNamespace(
-            code=stop.value.code, out=out, err=err, table=lambda: pd.read_csv(io.StringIO(out))
-        )
+        return SimpleNamespace(code=stop.value.code, out=out, err=err, table=lambda: pd.read_csv(io.StringIO(out)))
 
     return run

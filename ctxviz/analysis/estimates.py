@@ -27,10 +27,7 @@ def auc(values: np.ndarray, same: np.ndarray, weights: np.ndarray) -> np.ndarray
     negative_weights = np.ascontiguousarray((weights * (same == 0)).T, dtype=weights.dtype)
     if not len(chosen) or not negative_weights.any():
         return np.full((len(values), len(weights)), np.nan)
-    wins = [
-        np.einsum("id,di->d", _weight_below(row, negative_weights, chosen), positive_weights)
-        for row in values
-    ]
+    wins = [np.einsum("id,di->d", _weight_below(row, negative_weights, chosen), positive_weights) for row in values]
     return _ratio(np.array(wins), positive * negative_weights.sum(axis=0))
 
 
@@ -55,9 +52,7 @@ def _weight_below(values: np.ndarray, weights: np.ndarray, of: np.ndarray | slic
     ranked = values[order]
     running = np.zeros((len(values) + 1, weights.shape[1]), weights.dtype)
     np.cumsum(weights[order], axis=0, out=running[1:])
-    return (
-        running[ranked.searchsorted(values[of], "left")] + running[ranked.searchsorted(values[of], "right")]
-    ) / 2
+    return (running[ranked.searchsorted(values[of], "left")] + running[ranked.searchsorted(values[of], "right")]) / 2
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
@@ -77,18 +72,14 @@ class Observations:
     pooled: bool  # every item weighs the same; otherwise every word does
 
     def where(self, kept: np.ndarray) -> "Observations":
-        parts = {
-            name: getattr(self, name)[..., kept] for name in ("values", "against", "first", "second", "word")
-        }
+        parts = {name: getattr(self, name)[..., kept] for name in ("values", "against", "first", "second", "word")}
         return replace(self, **parts)
 
     @cached_property
     def by_word(self) -> pd.DataFrame:
         """Sites x words."""
         groups = pd.Series(self.word).groupby(self.word, sort=False).indices
-        return pd.DataFrame(
-            {word: self._plain(items) for word, items in groups.items()}, range(len(self.values))
-        )
+        return pd.DataFrame({word: self._plain(items) for word, items in groups.items()}, range(len(self.values)))
 
     @cached_property
     def overall(self) -> np.ndarray:

@@ -41,9 +41,7 @@ def nearest(
     for use, vector in zip(query.data.uses.to_dict("records"), queries, strict=True):
         cosines = candidates @ vector
         own = rows_of.get(use["sentence"], np.empty(0, int))
-        cosines[
-            own if other_sentences else own[(starts[own] < use["end"]) & (ends[own] > use["start"])]
-        ] = -np.inf
+        cosines[own if other_sentences else own[(starts[own] < use["end"]) & (ends[own] > use["start"])]] = -np.inf
         best = np.argsort(-cosines, kind="stable")[:k]
         best = best[np.isfinite(cosines[best])]
         found += [(use["id"], rank, row, min(float(cosines[row]), 1.0)) for rank, row in enumerate(best, 1)]

@@ -62,9 +62,7 @@ def _within(words: np.ndarray, forms: np.ndarray, seed: int) -> tuple[np.ndarray
         if len(rows) < 2:
             continue
         rows = rows[np.argsort(forms[rows], kind="stable")]
-        partners = np.arange(len(rows)) - np.searchsorted(
-            forms[rows], forms[rows]
-        )  # earlier rows of its form
+        partners = np.arange(len(rows)) - np.searchsorted(forms[rows], forms[rows])  # earlier rows of its form
         ends = np.cumsum(partners)
         drawn = np.arange(min(ends[-1], MOST_PAIRS_A_WORD))
         if ends[-1] > MOST_PAIRS_A_WORD:

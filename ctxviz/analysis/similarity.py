@@ -69,9 +69,7 @@ class Similarities:
         if measure == "adjusted":
             return self.of_pairs(self.cosines - self.baseline[:, None].astype(np.float32))
         every = self.of_pairs(self.cosines)
-        return (
-            every if measure == "sublayersim" else every.where(pairs.same == (measure == "sublayersim_same"))
-        )
+        return every if measure == "sublayersim" else every.where(pairs.same == (measure == "sublayersim_same"))
 
     def of_pairs(
         self,
@@ -81,9 +79,7 @@ class Similarities:
     ) -> Observations:
         pairs = self.pairs
         against = pairs.same if against is None else against
-        return Observations(
-            statistic, values, against, pairs.first, pairs.second, self.words[pairs.first], pairs.own
-        )
+        return Observations(statistic, values, against, pairs.first, pairs.second, self.words[pairs.first], pairs.own)
 
     def table(self) -> pd.DataFrame:
         """A row a site."""
@@ -106,9 +102,7 @@ def unrelated(units: np.ndarray, words: np.ndarray) -> float:
     if len(counts) < 2:
         return np.nan
     order = np.argsort(words, kind="stable")
-    means = np.stack([units[rows].mean(axis=0) for rows in np.split(order, np.cumsum(counts)[:-1])]).astype(
-        float
-    )
+    means = np.stack([units[rows].mean(axis=0) for rows in np.split(order, np.cumsum(counts)[:-1])]).astype(float)
     return float(((means.sum(axis=0) ** 2).sum() - (means**2).sum()) / (len(counts) * (len(counts) - 1)))
 
 
@@ -130,6 +124,4 @@ def _cosines(units: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.nda
     if len(units) <= _LARGEST_GRAM and len(units) ** 2 < 100 * len(first):
         return (units @ units.T)[first, second]
     chunks = [slice(start, start + 256) for start in range(0, len(first), 256)]
-    return np.concatenate(
-        [np.einsum("ij,ij->i", units[first[chunk]], units[second[chunk]]) for chunk in chunks]
-    )
+    return np.concatenate([np.einsum("ij,ij->i", units[first[chunk]], units[second[chunk]]) for chunk in chunks])

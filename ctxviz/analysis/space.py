@@ -13,9 +13,7 @@ Normalise = Literal["none", "centre", "standardise"]
 def normaliser(reference: np.ndarray, how: Normalise) -> Callable[[np.ndarray], np.ndarray]:
     """Learn each dimension's mean and spread from `reference`, to apply to it and to newcomers alike."""
     if how not in get_args(Normalise):
-        raise CtxvizError(
-            f"Vectors cannot be normalised by {how!r}. {suggest(str(how), get_args(Normalise))}"
-        )
+        raise CtxvizError(f"Vectors cannot be normalised by {how!r}. {suggest(str(how), get_args(Normalise))}")
     if how == "none":
         return lambda vectors: vectors
     mean = reference.mean(axis=0, dtype=np.float64).astype(np.float32)

@@ -61,9 +61,7 @@ class Dataset:
         uses = self.uses.iloc[rows].reset_index(drop=True)
         pairs = self.pairs
         if pairs is not None:
-            pairs = pairs[pairs["id1"].isin(uses["id"]) & pairs["id2"].isin(uses["id"])].reset_index(
-                drop=True
-            )
+            pairs = pairs[pairs["id1"].isin(uses["id"]) & pairs["id2"].isin(uses["id"])].reset_index(drop=True)
         return replace(self, uses=uses, pairs=pairs)
 
     @property

@@ -48,13 +48,9 @@ def panels_figure(panels: Sequence[Panel], *, shared_y: bool = False, height: in
     """Panels side by side, with one legend."""
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
     traces, listed = [], set()
-    for number, (panel, domain) in enumerate(
-        zip(panels, columns(len(panels), tight=shared_y), strict=True), 1
-    ):
+    for number, (panel, domain) in enumerate(zip(panels, columns(len(panels), tight=shared_y), strict=True), 1):
         x, y = axis_names(number)
-        layout[f"xaxis{x[1:]}"] = {"domain": domain, "anchor": y, "title": {"text": panel.x_title}} | _ticks(
-            panel
-        )
+        layout[f"xaxis{x[1:]}"] = {"domain": domain, "anchor": y, "title": {"text": panel.x_title}} | _ticks(panel)
         layout[f"yaxis{x[1:]}"] = {"anchor": x, "nticks": 7}
         if shared_y and number > 1:
             layout[f"yaxis{x[1:]}"] |= {"matches": "y", "showticklabels": False}
@@ -70,15 +66,11 @@ def panels_figure(panels: Sequence[Panel], *, shared_y: bool = False, height: in
             }
             layout["shapes"].append(_rule(ends))
         for mark in panel.marks:
-            layout["shapes"].append(
-                _rule({"xref": x, "x0": mark, "x1": mark, "yref": "paper", "y0": 0, "y1": 1})
-            )
+            layout["shapes"].append(_rule({"xref": x, "x0": mark, "x1": mark, "yref": "paper", "y0": 0, "y1": 1}))
         drawn = [curve for curve in panel.curves if np.isfinite(np.asarray(curve.y, float)).any()]
         traces += [_band(curve) | {"xaxis": x, "yaxis": y} for curve in drawn if _has_band(curve)]
         for curve in drawn:
-            traces.append(
-                curve_trace(curve) | {"xaxis": x, "yaxis": y, "showlegend": curve.name not in listed}
-            )
+            traces.append(curve_trace(curve) | {"xaxis": x, "yaxis": y, "showlegend": curve.name not in listed})
             listed.add(curve.name)
     return new_figure(traces, height=height, showlegend=True, **LEGEND_BELOW, **layout)
 
@@ -178,9 +170,7 @@ def words_heatmap(table: pd.DataFrame, measure: str) -> go.Figure:
         "x": layers * len(rows),
         "y": [row for row in rows for _ in layers],
         "text": [
-            f"{name}: {value:.3f}"
-            for name, values in zip(names, table.to_numpy(), strict=True)
-            for value in values
+            f"{name}: {value:.3f}" for name, values in zip(names, table.to_numpy(), strict=True) for value in values
         ],
         "mode": "markers",
         "marker": {"size": 22, "symbol": "square", "opacity": 0, "color": GREY},

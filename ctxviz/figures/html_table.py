@@ -28,6 +28,4 @@ def _cell(cell: Cell, tag: str) -> str:
     traits = {"cv-number": cell.number, "cv-strong": cell.strong, "cv-tag": cell.colour}
     classes = " ".join(name for name, present in traits.items() if present)
     spans = f'rowspan="{cell.rows}" colspan="{cell.columns}"'
-    return (
-        f'<{tag} class="{classes}" {spans} dir="auto">{dot_html(cell.colour)}{marked_html(cell.text)}</{tag}>'
-    )
+    return f'<{tag} class="{classes}" {spans} dir="auto">{dot_html(cell.colour)}{marked_html(cell.text)}</{tag}>'

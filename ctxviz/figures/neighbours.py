@@ -38,9 +38,7 @@ def ranks_figure(hits: pd.DataFrame, sources: Mapping[str, Marked], styles: Mapp
         traces.append(_threads(own) | {"xaxis": x, "yaxis": y})
         for group, rows in own.groupby(own["group"].fillna("unlabelled"), sort=False):
             style = styles.get(group, UNLABELLED)
-            traces.append(
-                _markers(rows, group, style) | {"xaxis": x, "yaxis": y, "showlegend": group not in listed}
-            )
+            traces.append(_markers(rows, group, style) | {"xaxis": x, "yaxis": y, "showlegend": group not in listed})
             listed.add(group)
     return new_figure(traces, height=height + 130, showlegend=True, **LEGEND_BELOW, **layout)
 
@@ -53,12 +51,8 @@ def _markers(rows: pd.DataFrame, group: str, style: Style) -> dict[str, Any]:
     texts = []
     for hit in rows.itertuples():
         line = marked(hit.sentence, hit.start, hit.end, context=60)
-        before, after = (
-            "<br>".join(map(plain, textwrap.wrap(part, 60, drop_whitespace=False))) for part in line[::2]
-        )
-        texts.append(
-            f"{before}<b>{plain(line.target)}</b>{after}<br>{plain(group)} · cosine {hit.similarity:.3f}"
-        )
+        before, after = ("<br>".join(map(plain, textwrap.wrap(part, 60, drop_whitespace=False))) for part in line[::2])
+        texts.append(f"{before}<b>{plain(line.target)}</b>{after}<br>{plain(group)} · cosine {hit.similarity:.3f}")
     return {
         "type": "scatter",
         "x": rows["layer"].tolist(),
@@ -77,9 +71,7 @@ def _threads(hits: pd.DataFrame) -> dict[str, Any]:
     return {
         "type": "scatter",
         "x": [value for layer in steps["layer"] for value in (layer, layer + 1, None)],
-        "y": [
-            value for ranks in zip(steps["rank"], steps["rank_next"], strict=True) for value in (*ranks, None)
-        ],
+        "y": [value for ranks in zip(steps["rank"], steps["rank_next"], strict=True) for value in (*ranks, None)],
         "mode": "lines",
         "line": {"color": translucent(GREY, 0.5), "width": 1.2},
         "showlegend": False,

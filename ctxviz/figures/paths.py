@@ -24,9 +24,7 @@ def paths_figure(planes: Sequence[Plane], styles: Mapping[str, Style]) -> go.Fig
     traces = []
     for number, (plane, domain) in enumerate(zip(planes, columns(len(planes)), strict=True), 1):
         x, y = axis_names(number)
-        titles = [
-            {"text": f"PC{i} ({share:.0%})", "standoff": 2} for i, share in enumerate(plane.explained, 1)
-        ]
+        titles = [{"text": f"PC{i} ({share:.0%})", "standoff": 2} for i, share in enumerate(plane.explained, 1)]
         layout[f"xaxis{x[1:]}"] = {"domain": domain, "anchor": y, "title": titles[0], "nticks": 5}
         layout[f"yaxis{x[1:]}"] = {
             "domain": (0.42, 1),
@@ -39,9 +37,7 @@ def paths_figure(planes: Sequence[Plane], styles: Mapping[str, Style]) -> go.Fig
         layout["annotations"].append(panel_title(plane.sublayer, domain[0]))
         traces.append(_ties(plane) | {"xaxis": x, "yaxis": y})
         for use, (name, style) in enumerate(styles.items()):
-            traces.append(
-                _path(plane, use, name, style) | {"xaxis": x, "yaxis": y, "showlegend": number == 1}
-            )
+            traces.append(_path(plane, use, name, style) | {"xaxis": x, "yaxis": y, "showlegend": number == 1})
 
         x, y = axis_names(number + len(planes))
         layout[f"xaxis{x[1:]}"] = {

@@ -41,33 +41,25 @@ def play_table(blocks: Sequence[Block], sources: pd.DataFrame, styles: Mapping[s
     parts: list[tuple[Row, ...]] = []
     for block in blocks:
         if block.static:
-            name = (
-                f"{block.model}, static"
-                if block.found and len(blocks) > 1
-                else "Static"
-                if block.found
-                else block.model
-            )
-            rows = [
-                (Cell(word), Cell(", ".join(near), columns=len(header) - 2))
-                for word, near in block.static.items()
-            ]
+            name = block.model
+            if block.found:
+                name = f"{name}, static" if len(blocks) > 1 else "Static"
+            rows = [(Cell(word), Cell(", ".join(near), columns=len(header) - 2)) for word, near in block.static.items()]
             parts.append(_headed(rows, Cell(name, rows=len(rows), strong=True)))
         for number, (_, source) in enumerate(sources.iterrows() if block.found else ()):
             columns = [hits[hits["query"] == source["id"]] for hits in block.found.values()]
             columns += [columns[0].head(0)] * (len(sites) - len(columns))
             count = max(1, *map(len, columns))
-            lines = [
-                tuple(cell for hits in columns for cell in neighbour(hits, rank)) for rank in range(count)
-            ]
-            named = [block.model] * (len(blocks) > 1 or len(sites) > 1)
-            name = (
-                "" if number else ", ".join(named + list(block.found) * (len(blocks) > 1 or len(sites) == 1))
-            )
-            parts.append(
-                _headed(lines, Cell(name, rows=count, strong=True), Cell(_line(source, context), rows=count))
-            )
+            lines = [tuple(cell for hits in columns for cell in neighbour(hits, rank)) for rank in range(count)]
+            name = "" if number else _block_name(block, several_models=len(blocks) > 1)
+            parts.append(_headed(lines, Cell(name, rows=count, strong=True), Cell(_line(source, context), rows=count)))
     return TypesetTable(header, tuple(parts))
+
+
+def _block_name(block: Block, *, several_models: bool) -> str:
+    if several_models:
+        return ", ".join([block.model, *block.found])
+    return block.model if len(block.found) > 1 else next(iter(block.found)).capitalize()
 
 
 def _line(use: pd.Series, context: int) -> Marked:

@@ -65,6 +65,22 @@ def default_sublayers(sites: Sequence[Site]) -> list[str]:
     return list(PAPER_SUBLAYERS) if set(PAPER_SUBLAYERS) <= set(offered) else offered
 
 
+def sites_along(sites: Sequence[Site], sublayer: str) -> list[Site]:
+    """A sub-layer's sites, layer by layer; `output` sets out from the embedding."""
+    return [site for site in sites if site.sublayer == sublayer or (site, sublayer) == (EMBEDDING, "output")]
+
+
+def counterpart(site: Site, depth: int, sites: Sequence[Site]) -> Site:
+    """Among another model's sites, the one at the same relative depth as `site` in a model of this `depth`."""
+    layer = site.layer / depth * max(each.layer for each in sites)
+    sublayer = site.sublayer if any(each.sublayer == site.sublayer for each in sites) else "output"
+    return min(reversed(sites_along(sites, sublayer)), key=lambda each: abs(each.layer - layer))
+
+
+def in_words(site: Site) -> str:
+    return f"layer {site.layer}'s {site.sublayer}"
+
+
 def _ranges(numbers: list[int]) -> str:
     unbroken = len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1))
     return f"{numbers[0]}–{numbers[-1]}" if unbroken else "/".join(map(str, numbers))

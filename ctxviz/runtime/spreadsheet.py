@@ -20,8 +20,6 @@ def csv_bytes(table: pd.DataFrame, *, separator: str = ",") -> bytes:
     """With a byte order mark, without which Excel misreads UTF-8."""
     safe = table.copy()
     for name in table.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = (
-            table[name].astype(object).map(lambda cell: guard(cell) if isinstance(cell, str) else cell)
-        )
+        safe[name] = table[name].astype(object).map(lambda cell: guard(cell) if isinstance(cell, str) else cell)
     safe.columns = pd.Index([guard(str(name)) for name in table.columns])
     return safe.to_csv(index=False, sep=separator).encode("utf-8-sig", "replace")

@@ -28,9 +28,7 @@ def page_at(route: str) -> Any:
 
 def pages() -> list[Any]:
     return [
-        page_at(route)
-        for route, title in ROUTES.items()
-        if (app_folder() / "pages" / f"{title.lower()}.py").exists()
+        page_at(route) for route, title in ROUTES.items() if (app_folder() / "pages" / f"{title.lower()}.py").exists()
     ]
 
 

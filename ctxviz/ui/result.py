@@ -42,6 +42,4 @@ def show(
 
 def chart(result: Result, *, key: str, **options: Any) -> None:
     # Streamlit's own chart theme would override ours; style.css gives the text the page's colour.
-    st.plotly_chart(
-        result.figure, theme=None, key=f"chart-{key}", config=CHART_CONFIG, alt=result.title, **options
-    )
+    st.plotly_chart(result.figure, theme=None, key=f"chart-{key}", config=CHART_CONFIG, alt=result.title, **options)

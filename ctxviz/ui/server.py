@@ -20,9 +20,7 @@ def app_folder() -> Path:
 
 def serve(*, host: str, port: int | None, browser: bool, opening: dict[str, str]) -> None:
     OPENING.update(opening)
-    has_screen = sys.platform != "linux" or bool(
-        os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    )
+    has_screen = sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
     flags = [f"--server.address={host}", f"--server.headless={not (browser and has_screen)}"]
     if port is not None:
         flags.append(f"--server.port={port}")

@@ -10,17 +10,19 @@ import pandas as pd
 from ctxviz.analysis.pairs import Pairs
 from ctxviz.analysis.paths import joint_plane, layer_stack
 from ctxviz.analysis.similarity import Similarities, site_frame
-from ctxviz.extraction.vectors import Vectors
 from ctxviz.figures.curves import Curve, Panel, panels_figure
 from ctxviz.figures.paths import Plane, paths_figure
 from ctxviz.figures.theme import DASHES, category_styles, sublayer_style
 from ctxviz.figures.typeset import marked
-from ctxviz.models.sites import EMBEDDING, Site, default_sublayers, sublayers_of
-from ctxviz.runtime.errors import CtxvizError
+from ctxviz.models.sites import Site, default_sublayers, in_words, sites_along, sublayers_of
+from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result, option
 from ctxviz.views.curves.study import WESIM_NOTE
 from ctxviz.views.data_view import DataView
 from ctxviz.views.typed import LETTERS, examples, typed_uses
+
+_DASH_NAMES = dict(zip(DASHES, ("solid", "dashed", "dotted", "dash-dotted", "in long dashes"), strict=True))
+_IDENTICAL = 1 - 1e-5  # a cosine that only rounding keeps from 1
 
 
 def pair_names(count: int) -> list[str]:
@@ -35,137 +37,128 @@ class CompareView(DataView):
     show: Literal["similarity", "paths"] = option("similarity", "Which figure and table.")
     sentence: tuple[str, ...] = option((), "A sentence with its [[target]]. Without any, two from the data.")
     pair: str = option("", "Two sentences' letters, such as AC. Without it, the mean of all pairs.")
-    site: Site | None = option(None, "The site of the neighbours beneath.")
+    site: Site | None = option(None, "The site of the neighbours and the influence beneath.")
     sublayer: tuple[str, ...] = option((), "The sub-layers to draw. Without it, the paper's three.")
     highlight: str = option("", "A sub-layer whose curves stand out.")
+    explain: str = option("", "The letter of the sentence whose words are hidden in turn.")
 
     def run(self) -> Result:
-        sentences = self.sentence or examples(self.uses())
-        if len(sentences) < 2:
-            raise CtxvizError("Comparing takes two sentences, each with a target. Add another.")
-        vectors = self.vectors_of(typed_uses(sentences))
-        names = pair_names(len(sentences))
-        if self.pair not in ("", *names):
-            raise CtxvizError(f"There is no pair {self.pair!r}. Choose from {', '.join(names)}.")
-        first, second = np.triu_indices(len(sentences), 1)
-        unknown = np.full(len(names), np.nan)
-        pairs = Pairs(first, second, unknown, unknown, own=True)
-        chosen = np.array([self.pair in ("", name) for name in names])
-        offered = sublayers_of(vectors.sites)
-        sublayers = [name for name in offered if name in self.sublayer] or default_sublayers(vectors.sites)
-        if not sublayers:
+        if self.info.is_static:
             raise CtxvizError(
                 f"{self.info.name} gives a word one vector whatever its sentence, so there is nothing to compare. "
                 "Pick a contextual model, and put this one beside it on Curves or Neighbours."
             )
-        draw = self._similarity if self.show == "similarity" else self._paths
-        result = draw(vectors, pairs, chosen, sublayers)
-        lines = " ".join(
-            f"{use.id}: {marked(use.sentence, use.start, use.end, context=40)}"
-            for use in vectors.data.uses.itertuples()
-        )
-        return replace(result, caption=f"{self.info.name} · {lines}")
+        comparison = _Comparison(self)
+        result = comparison.similarity() if self.show == "similarity" else comparison.paths()
+        return replace(result, caption=" · ".join([self.info.name, *comparison.lines(context=40)]))
 
-    def _similarity(self, vectors: Vectors, pairs: Pairs, chosen: np.ndarray, sublayers: list[str]) -> Result:
-        measured = Similarities(vectors, pairs)
-        sites, cosines = site_frame(vectors.sites), measured.cosines[:, chosen]
-        uses = np.unique([pairs.first[chosen], pairs.second[chosen]])
+
+class _Comparison:
+    def __init__(self, view: CompareView) -> None:
+        sentences = view.sentence or examples(view.uses())
+        if len(sentences) < 2:
+            raise CtxvizError("Comparing takes two sentences, each with a target. Add another.")
+        self.names = pair_names(len(sentences))
+        if view.pair not in ("", *self.names):
+            raise CtxvizError(f"There is no pair {view.pair!r}. {suggest(view.pair, self.names)}")
+        self.chosen = np.array([view.pair in ("", name) for name in self.names])
+        self.first, self.second = np.triu_indices(len(sentences), 1)
+        self.view, self.vectors = view, view.vectors_of(typed_uses(sentences))
+        self.sites = self.vectors.sites
+        asked = [name for name in sublayers_of(self.sites) if name in view.sublayer]
+        self.sublayers = asked or default_sublayers(self.sites)
+
+    def lines(self, *, context: int) -> list[str]:
+        uses = self.vectors.data.uses.itertuples()
+        return [f"{use.id}: {marked(use.sentence, use.start, use.end, context=context)}" for use in uses]
+
+    def similarity(self) -> Result:
+        unlabelled = np.full(len(self.names), np.nan)
+        measured = Similarities(self.vectors, Pairs(self.first, self.second, unlabelled, unlabelled, own=True))
+        cosines = measured.cosines[:, self.chosen]
+        shown = np.unique([self.first[self.chosen], self.second[self.chosen]])
+        dashes = {use: DASHES[i % len(DASHES)] for i, use in enumerate(shown)}
         between, from_embedding = [], []
-        for sublayer in sublayers:
-            rows = [
-                i
-                for i, site in enumerate(vectors.sites)
-                if site.sublayer == sublayer or (site, sublayer) == (EMBEDDING, "output")
-            ]
-            spread = (
-                np.array([cosines[rows].min(axis=1), cosines[rows].max(axis=1)]) if chosen.sum() > 1 else None
-            )
-            faded = self.highlight not in ("", sublayer)
+        for sublayer in self.sublayers:
+            rows = [self.sites.index(site) for site in sites_along(self.sites, sublayer)]
             curve = Curve(
                 sublayer,
-                sites["layer"][rows],
+                [self.sites[row].layer for row in rows],
                 cosines[rows].mean(axis=1),
                 sublayer_style(sublayer),
-                band=spread,
-                faded=faded,
+                faded=self.view.highlight not in ("", sublayer),
             )
-            between.append(curve)
+            spread = np.percentile(cosines[rows], [0, 100], axis=1)
+            between.append(replace(curve, band=spread if len(shown) > 2 else None))
             from_embedding += [
-                replace(
-                    curve,
-                    y=measured.wesim[rows, use],
-                    band=None,
-                    dash=DASHES[i % len(DASHES)],
-                    detail=f"sentence {LETTERS[use]}",
-                )
-                for i, use in enumerate(uses)
+                replace(curve, y=measured.wesim[rows, use], dash=dash, detail=f"sentence {LETTERS[use]}")
+                for use, dash in dashes.items()
             ]
-        drawn = np.flatnonzero(sites["sublayer"].isin(sublayers))
-        lowest = drawn[cosines[drawn].mean(axis=1).argmin()]
-        last = cosines[-1].mean()
-        names = np.array(pair_names(len(vectors)))
-        table = pd.concat(
-            sites.assign(
-                pair=name,
-                sublayersim=measured.cosines[:, i],
-                wesim1=measured.wesim[:, pairs.first[i]],
-                wesim2=measured.wesim[:, pairs.second[i]],
+        tables = [
+            site_frame(self.sites).assign(
+                pair=name, sublayersim=cosine, wesim1=measured.wesim[:, one], wesim2=measured.wesim[:, other]
             )
-            for i, name in enumerate(names)
-        )
-        lines = ", ".join(f"{LETTERS[use]} {_DASH_NAMES[i % len(DASHES)]}" for i, use in enumerate(uses))
-        notes = [
-            "The left curves are means over all pairs, shaded from the lowest pair to the highest."
-        ] * int(chosen.sum() > 1)
-        notes += [
-            f"On the right, {lines}.",
-            *[WESIM_NOTE] * bool({"attention", "activation"} & set(sublayers)),
+            for name, cosine, one, other in zip(self.names, measured.cosines.T, self.first, self.second, strict=True)
         ]
-        site = vectors.sites[lowest]
+        panels = [
+            Panel("SubLayerSim: between the sentences", between),
+            Panel("WESim: to the word's embedding", from_embedding),
+        ]
+        forms = {form.casefold() for form in self.vectors.data.forms}
+        subject = f"“{self.vectors.data.forms[0]}” takes on its" if len(forms) == 1 else "the targets take on their"
         return Result(
-            title=f"Where “{vectors.data.forms[0]}” takes on its meaning"
-            if len({f.casefold() for f in vectors.data.forms}) == 1
-            else "Where the targets take on their meaning",
-            reading=f"The lower a curve, the more the contexts have pulled the targets apart: most at layer {site.layer}'s "
-            f"{site.sublayer} (cosine {cosines[lowest].mean():.2f}), and they leave the model at {last:.2f}.",
-            table=table.reset_index(drop=True),
-            figure=panels_figure(
-                [
-                    Panel("SubLayerSim: between the sentences", between),
-                    Panel("WESim: to the word's embedding", from_embedding),
-                ],
-                height=340,
-            ),
-            notes=(*notes, *vectors.notices),
+            title=f"Where {subject} meaning",
+            reading=self._reading(cosines),
+            table=pd.concat(tables, ignore_index=True),
+            figure=panels_figure(panels, height=330),
+            notes=self._notes(dashes),
         )
 
-    def _paths(self, vectors: Vectors, pairs: Pairs, chosen: np.ndarray, sublayers: list[str]) -> Result:
+    def _reading(self, cosines: np.ndarray) -> str:
+        if cosines.min() > _IDENTICAL:
+            cause = "the sentences are the same to the model"
+            if self.vectors.info.left_to_right:
+                cause = f"{self.vectors.info.name} reads left to right, and the sentences differ only after the target"
+            return f"The targets' vectors are identical at every site: {cause}."
+        means = cosines.mean(axis=1)
+        drawn = [row for row, site in enumerate(self.sites) if site.sublayer in self.sublayers]
+        lowest = min(drawn, key=means.__getitem__)
+        return (
+            f"The lower a curve, the more context has pulled the targets apart: most at {in_words(self.sites[lowest])} "
+            f"(cosine {means[lowest]:.2f}), and they leave the model at {means[-1]:.2f}."
+        )
+
+    def _notes(self, dashes: dict[int, str]) -> tuple[str, ...]:
+        notes = []
+        if len(dashes) > 2:
+            notes.append("The left curves are means over all pairs, shaded from the lowest pair to the highest.")
+        lines = ", ".join(f"{LETTERS[use]} is {_DASH_NAMES[dash]}" for use, dash in dashes.items())
+        notes.append(f"On the right, {lines}.")
+        if {"attention", "activation"} & set(self.sublayers):
+            notes.append(WESIM_NOTE)
+        return (*notes, *self.vectors.notices)
+
+    def paths(self) -> Result:
         planes, tables = [], []
-        uses = vectors.data.uses
-        for sublayer in sublayers:
-            layers = [site.layer for site in vectors.sites if site.sublayer == sublayer]
-            points, explained = joint_plane(layer_stack(vectors, sublayer))
-            distances = ((points[pairs.first] - points[pairs.second]) ** 2).sum(axis=-1)
-            planes.append(Plane(sublayer, layers, points, explained, distances[chosen].mean(axis=0)))
-            for i, name in enumerate(pair_names(len(uses))):
-                (x1, y1), (x2, y2) = points[pairs.first[i]].T, points[pairs.second[i]].T
-                ends = {"x1": x1, "y1": y1, "x2": x2, "y2": y2, "squared_l2": distances[i]}
+        for sublayer in self.sublayers:
+            layers = [site.layer for site in self.sites if site.sublayer == sublayer]
+            points, explained = joint_plane(layer_stack(self.vectors, sublayer))
+            distances = ((points[self.first] - points[self.second]) ** 2).sum(axis=-1)
+            planes.append(Plane(sublayer, layers, points, explained, distances[self.chosen].mean(axis=0)))
+            for name, one, other, distance in zip(self.names, self.first, self.second, distances, strict=True):
+                (x1, y1), (x2, y2) = points[one].T, points[other].T
+                ends = {"x1": x1, "y1": y1, "x2": x2, "y2": y2, "squared_l2": distance}
                 tables.append(pd.DataFrame({"layer": layers, "sublayer": sublayer, "pair": name, **ends}))
-        names = [
-            f"{use.id}: {marked(use.sentence, use.start, use.end, context=14)}" for use in uses.itertuples()
-        ]
         last = planes[-1]
+        finding = f"in the plane of {last.sublayer} they are furthest apart at layer "
+        finding = f"{finding}{last.layers[last.distances.argmax()]}" if last.distances.max() > 1e-6 else "they coincide"
         return Result(
             title="Paths through the layers",
-            reading=f"Each line follows one target from layer {last.layers[0]} to {last.layers[-1]}; in the plane of "
-            f"{last.sublayer} they are furthest apart at layer {last.layers[last.distances.argmax()]}.",
+            reading=f"Each line follows one target from layer {last.layers[0]} to {last.layers[-1]}; {finding}.",
             table=pd.concat(tables, ignore_index=True),
-            figure=paths_figure(planes, category_styles(names)),
+            figure=paths_figure(planes, category_styles(self.lines(context=14))),
             notes=(
-                "Each plane is one PCA over all these sentences and layers. It mostly shows what changes from layer "
-                "to layer, so targets can differ more than it shows, and distances in different planes do not compare.",
+                "Each plane is one PCA over all these sentences and layers. It mostly shows what changes from layer to "
+                "layer, so targets can differ more than it shows, and distances in different planes do not compare.",
             ),
         )
-
-
-_DASH_NAMES = ("is solid", "dashed", "dotted", "dash-dotted", "in long dashes")

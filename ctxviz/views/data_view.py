@@ -69,12 +69,8 @@ class DataView(ModelView):
 
     def caption(self, data: Dataset, *sites: Site) -> str:
         where = [f"site {', '.join(map(str, sites))}"] if sites else []
-        models = [
-            describe(model).name for model in dict.fromkeys([self.model, *getattr(self, "also_model", ())])
-        ]
-        return " · ".join(
-            [", ".join(models), f"{data.name}, {len(data):,} uses", *where, f"seed {self.seed}"]
-        )
+        models = [describe(model).name for model in dict.fromkeys([self.model, *getattr(self, "also_model", ())])]
+        return " · ".join([", ".join(models), f"{data.name}, {len(data):,} uses", *where, f"seed {self.seed}"])
 
     def turned_into(self, other: type[D], **options: Any) -> D:
         """Another kind of view of the same data, words and model."""

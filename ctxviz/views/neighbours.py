@@ -15,9 +15,9 @@ from ctxviz.data.every_word import every_word
 from ctxviz.extraction.static import static_neighbours
 from ctxviz.figures.neighbours import ranks_figure
 from ctxviz.figures.play_table import Block, play_table
-from ctxviz.figures.theme import Style, category_styles
+from ctxviz.figures.theme import category_styles
 from ctxviz.figures.typeset import marked
-from ctxviz.models.sites import EMBEDDING, Site, default_site, find_site
+from ctxviz.models.sites import Site, counterpart, default_site, find_site, in_words, sites_along
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result, option
 from ctxviz.views.data_view import DataView
@@ -26,7 +26,11 @@ from ctxviz.views.typed import examples, typed_uses
 
 MOST_WORDS_SEARCHED = 20_000
 _STATIC_WORDS = 10
-_COLUMNS = ["query", "rank", "id", "word", "sentence", "start", "end", "sense", "similarity"]
+_STATIC_READING = "A static vector has the same neighbours in every sentence"
+_COLUMNS = (
+    *("query", "rank", "id", "word", "sentence", "start", "end", "sense", "similarity"),
+    *("layer", "sublayer", "model", "kind"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,168 +38,109 @@ class NeighboursView(DataView):
     kind = "neighbours"
     page = "neighbours"
 
-    show: Literal["table", "layers", "static"] = option(
-        "table", "The table, the change by layer, or the static row."
-    )
-    sentence: tuple[str, ...] = option(
-        (), "A source sentence with its [[target]]. Without any, two from the data."
-    )
+    show: Literal["table", "layers", "static"] = option("table", "The table, the change by layer, or the static row.")
+    sentence: tuple[str, ...] = option((), "A source sentence with its [[target]]. Without any, two from the data.")
     site: tuple[Site, ...] = option((), "Where to compare; repeat to set sites side by side.")
     also_model: tuple[str, ...] = option((), "A model that gets a block of its own.")
     k: int = option(5, "How many neighbours a source.")
-    among: Literal["uses", "words"] = option(
-        "uses", "Search the selected uses, or every word of the data's sentences."
-    )
+    among: Literal["uses", "words"] = option("uses", "Search the selected uses, or every word of the data's sentences.")
     normalise: Normalise = option("none", "Centre or standardise the vectors first.")
 
     def run(self) -> Result:
         data = self.uses()
-        sentences = self.sentence or examples(data)
-        sources = typed_uses(sentences)
+        sources = typed_uses(self.sentence or examples(data))
         sites = [find_site(site, self.info.sites) for site in dict.fromkeys(self.site or [None])]
-        pool = data if self.among == "uses" or self.show == "static" else self._every_word(data)
-        result = (
-            self._by_layer(sources, pool, sites[0])
-            if self.show == "layers"
-            else self._table(sources, pool, sites)
-        )
-        notes = (*result.notes, *self.sample_note(data)) if self.among == "uses" else result.notes
+        pool = data
+        if self.among == "words" and self.show != "static":
+            sentences = open_source(self.data).sentences(MOST_WORDS_SEARCHED // 4, self.seed)
+            pool = _words_with_senses(tuple(sentences), data)
+        result = self._by_layer(sources, pool, sites[0]) if self.show == "layers" else self._table(sources, pool, sites)
+        notes = (*result.notes, *self.sample_note(pool))
         return replace(result, notes=notes, caption=self.caption(data, *sites))
 
-    def _every_word(self, data: Dataset) -> Dataset:
-        return _words_with_senses(
-            tuple(open_source(self.data).sentences(MOST_WORDS_SEARCHED // 4, self.seed)), data
-        )
-
-    def _search(
-        self, sources: Dataset, pool: Dataset, sites: list[Site]
-    ) -> tuple[list[pd.DataFrame], list[str]]:
+    def _search(self, sources: Dataset, pool: Dataset, sites: list[Site]) -> tuple[list[pd.DataFrame], list[str]]:
+        """The neighbours at each site, and what a reader should know of the vectors."""
+        every = self.among == "words"
+        query = self.vectors_of(sources)
         # All sites of a word's uses serve the other pages too; those of every word would fill the cache.
-        query, vectors = (
-            self.vectors_of(sources),
-            self.vectors_of(pool, sites if self.among == "words" else None),
-        )
-        found = [
-            nearest(query, vectors, site=site, k=self.k, normalise=self.normalise, other_sentences=self.among == "words")
-            .assign(layer=site.layer, sublayer=site.sublayer, model=self.info.name)
-            for site in sites
-        ]
+        vectors = self.vectors_of(pool, sites if every else None)
+        found = []
+        for site in sites:
+            hits = nearest(query, vectors, site=site, k=self.k, normalise=self.normalise, other_sentences=every)
+            found.append(hits.assign(layer=site.layer, sublayer=site.sublayer, model=self.info.name))
         return found, [*query.notices, *vectors.notices]
 
     def _table(self, sources: Dataset, pool: Dataset, sites: list[Site]) -> Result:
-        blocks, contextual, static, notices = [], [], [], []
+        blocks, contextual, static, notes = [], [], [], []
+        reading = f"{_STATIC_READING}, and so mixes all of a word's senses."
         views = [replace(self, model=model) for model in dict.fromkeys([self.model, *self.also_model])]
-        for view in sorted(views, key=lambda view: view.info.depth):
-            words = view._static_words(sources, pool)
-            static += [words.assign(model=view.info.name)]
-            rows = {query: list(near["word"]) for query, near in words.groupby("query", sort=False)}
+        for view in sorted(views, key=lambda view: (not view.info.is_static, view.info.depth)):
+            static.append(words := view._static_words(sources, pool))
             found = {}
-            if view.info.depth and self.show == "table":
-                own = list(dict.fromkeys(self._counterpart(site, view.info.sites) for site in sites))
-                hits, said = view._search(sources, pool, own)
-                found = {
-                    f"layer {site.layer} {site.sublayer}": each for site, each in zip(own, hits, strict=True)
-                }
-                contextual += hits
-                notices += said
+            if self.show == "table" and not view.info.is_static:
+                own = self._sites_in(view.info.sites, sites)
+                hits, notices = view._search(sources, pool, own)
+                found = {f"layer {site.layer} {site.sublayer}": each for site, each in zip(own, hits, strict=True)}
+                contextual += [each.assign(kind="contextual") for each in hits]
+                notes += [self._searched(pool), *notices]
+                if view.model == self.model and len(hits[0]):
+                    reading = f"{_STATIC_READING}; at {in_words(own[0])}, {self._finding(hits[0])}."
+            rows = {query: list(near["word"]) for query, near in words.groupby("query", sort=False)}
             blocks.append(Block(view.info.name, rows, found))
-        table = pd.concat(
-            [*(each.assign(kind="contextual") for each in contextual), *static], ignore_index=True
-        )
-        table = table.reindex(columns=[*_COLUMNS, "layer", "sublayer", "model", "kind"])
+        table = pd.concat([*contextual, *static], ignore_index=True).reindex(columns=_COLUMNS)
         return Result(
             title="Nearest neighbours",
-            reading=self._reading(
-                next((hits for hits in contextual if (hits["model"] == self.info.name).all()), None), sources
-            ),
+            reading=reading,
             table=table.astype(dict.fromkeys(["start", "end", "layer"], "Int64")),
             typeset=play_table(blocks, sources.uses, self.sense_styles(self.uses())),
-            notes=(*[self._searched(pool)] * bool(contextual), *dict.fromkeys(notices)),
+            notes=tuple(dict.fromkeys(notes)),
         )
 
     def _static_words(self, sources: Dataset, pool: Dataset) -> pd.DataFrame:
-        spelt = list(_vocabulary(pool))
-        words = dict.fromkeys(form.casefold() for form in sources.forms)
-        rows = [
-            static_neighbours(self.model, word, _STATIC_WORDS, among=spelt).assign(
-                query=word, rank=lambda t: t.index + 1
-            )
-            for word in words
-        ]
-        return pd.concat(rows, ignore_index=True).assign(kind="static")
+        rows = []
+        for word in dict.fromkeys(form.casefold() for form in sources.forms):
+            near = static_neighbours(self.model, word, _STATIC_WORDS, among=_vocabulary(pool))
+            rows.append(near.assign(query=word, rank=near.index + 1))
+        return pd.concat(rows, ignore_index=True).assign(kind="static", model=self.info.name)
 
-    def _counterpart(self, site: Site, offered: list[Site]) -> Site:
-        """Another model's site at the same relative depth."""
-        if not self.info.depth:
-            return default_site(offered)
-        layer = site.layer / self.info.depth * max(each.layer for each in offered)
-        alike = [each for each in offered if each.sublayer == site.sublayer] or [
-            each for each in offered if each.sublayer == "output"
-        ]
-        return min(reversed(alike), key=lambda each: abs(each.layer - layer))
+    def _sites_in(self, offered: list[Site], sites: list[Site]) -> list[Site]:
+        if self.info.is_static:
+            return [default_site(offered)]
+        return list(dict.fromkeys(counterpart(site, self.info.depth, offered) for site in sites))
 
-    def _reading(self, hits: pd.DataFrame | None, sources: Dataset) -> str:
-        lead = "A static vector has the same neighbours in every sentence"
-        if hits is None or hits.empty:
-            return f"{lead}, and so mixes all of a word's senses."
-        site = f"at layer {hits['layer'].iloc[0]}'s {hits['sublayer'].iloc[0]}"
-        column = (
-            "sense"
-            if self.among == "uses" and hits["sense"].notna().any()
-            else "word"
-            if self.among == "words"
-            else ""
-        )
-        if not column:
-            return f"{lead}; {site} each source finds its own, with cosines up to {hits['similarity'].max():.2f}."
+    def _finding(self, hits: pd.DataFrame) -> str:
         parts = []
-        for query in sources.uses["id"][:3]:
-            own = hits.loc[hits["query"] == query, column]
+        for query, own in hits.groupby("query")["word" if self.among == "words" else "sense"]:
             if len(counts := own.value_counts()):
-                parts.append(f"{counts.iloc[0]} of {query}'s {len(own)} nearest are “{counts.index[0]}”")
-        return (
-            f"{lead}; {site}, {' and '.join(parts)}."
-            if parts
-            else f"{lead}; {site} each source finds its own."
-        )
+                verb = "is" if counts.iloc[0] == 1 else "are"
+                parts.append(f"{counts.iloc[0]} of {query}'s {len(own)} nearest {verb} “{counts.index[0]}”")
+        return " and ".join(parts[:3]) or f"each source finds its own (cosines up to {hits['similarity'].max():.2f})"
 
     def _searched(self, pool: Dataset) -> str:
-        how = "" if self.normalise == "none" else f" of {self.normalise}d vectors"
+        measure = "Cosine" if self.normalise == "none" else f"Cosine of {self.normalise}d vectors"
         if self.among == "uses":
-            return f"Cosine{how} in the full space, among {len(pool):,} uses; a source is never its own neighbour."
+            return f"{measure} in the full space, among {len(pool):,} uses; a source is never its own neighbour."
         return (
-            f"Cosine{how} in the full space, among {len(pool):,} words of {pool.uses['sentence'].nunique():,} sentences "
+            f"{measure} in the full space, among {len(pool):,} words of {pool.uses['sentence'].nunique():,} sentences "
             f"(a seeded sample beyond {MOST_WORDS_SEARCHED:,} words), outside the source's own sentence."
         )
 
     def _by_layer(self, sources: Dataset, pool: Dataset, site: Site) -> Result:
         sublayer = site.sublayer if site.layer else "output"
-        sites = [
-            each
-            for each in self.info.sites
-            if each.sublayer == sublayer or (each, sublayer) == (EMBEDDING, "output")
-        ]
+        # Before any context all uses of a form tie, and their order there would mean nothing.
+        sites = [each for each in sites_along(self.info.sites, sublayer) if each.layer]
         found, _ = self._search(sources, pool, sites)
         hits = pd.concat(found, ignore_index=True)
         if len(sites) < 2 or hits.empty:
-            raise CtxvizError(
-                "Following neighbours through the layers takes a contextual model and at least two uses."
-            )
-        styles: dict[str, Style]
+            raise CtxvizError("Following neighbours through the layers takes a model of several, and two uses or more.")
+        groups, styles = hits["sense"], self.sense_styles(pool)
         if self.among == "words":
             frequent = hits["word"].value_counts().index[:8]
-            groups, styles = (
-                hits["word"].where(hits["word"].isin(frequent), "other words"),
-                category_styles(frequent),
-            )
-        else:
-            groups, styles = hits["sense"], self.sense_styles(pool)
+            groups, styles = hits["word"].where(hits["word"].isin(frequent), "other words"), category_styles(frequent)
         members = [set(zip(each["query"], each["id"], strict=True)) for each in found]
         fresh = [len(now - before) / len(now) for before, now in pairwise(members)]
         most = max(range(len(fresh)), key=fresh.__getitem__)
-        lines = {
-            use.id: marked(use.sentence, use.start, use.end, context=45) for use in sources.uses.itertuples()
-        }
+        lines = {use.id: marked(use.sentence, use.start, use.end, context=45) for use in sources.uses.itertuples()}
         return Result(
             title=f"Neighbours from layer to layer, at {sublayer}",
             reading="Each marker is a neighbour, and a line follows it while it stays among the nearest: the most are "
@@ -211,11 +156,7 @@ def about_its_targets(view: NeighboursView) -> NeighboursView:
     words = []
     for form in dict.fromkeys(form.casefold() for form in typed_uses(view.sentence).forms):
         with suppress(CtxvizError):  # the data has no such word
-            words += (
-                view.word
-                if form in known
-                else replace(view, word=(form,)).uses().uses["word"].unique().tolist()
-            )
+            words += view.word if form in known else replace(view, word=(form,)).uses().uses["word"].unique().tolist()
     if words or view.among == "words":
         return replace(view, word=tuple(dict.fromkeys(words)) or view.word)
     return replace(view, show="static")
@@ -227,12 +168,10 @@ def _words_with_senses(sentences: tuple[str, ...], labelled: Dataset) -> Dataset
     if not labelled.has_senses:
         return words
     span = ["sentence", "start", "end"]
-    return Dataset.build(
-        words.uses.merge(labelled.uses[[*span, "sense"]].drop_duplicates(span), on=span, how="left")
-    )
+    return Dataset.build(words.uses.merge(labelled.uses[[*span, "sense"]].drop_duplicates(span), on=span, how="left"))
 
 
 @lru_cache(maxsize=8)
-def _vocabulary(data: Dataset) -> frozenset[str]:
+def _vocabulary(data: Dataset) -> tuple[str, ...]:
     """The candidates for a model that spells its words and has no table of them."""
-    return frozenset(every_word(data.uses["sentence"].unique(), most=MOST_WORDS_SEARCHED).uses["word"])
+    return tuple(every_word(data.uses["sentence"].unique(), most=MOST_WORDS_SEARCHED).uses["word"].unique())

@@ -25,9 +25,7 @@ def typed_uses(sentences: Sequence[str]) -> Dataset:
         if len(spans) != 1 or not sentence[slice(*spans[0])].strip():
             raise CtxvizError(f"Mark one target [[like this]] in “{text[:80]}”.")
         rows.append((letter, sentence[slice(*spans[0])], sentence, *spans[0]))
-    return Dataset.build(
-        pd.DataFrame(rows, columns=["id", "word", "sentence", "start", "end"]), name="typed sentences"
-    )
+    return Dataset.build(pd.DataFrame(rows, columns=["id", "word", "sentence", "start", "end"]), name="typed sentences")
 
 
 def is_marked(text: str) -> bool:
@@ -39,12 +37,8 @@ def mark_like(text: str, words: Sequence[str]) -> str:
     sentence, spans = parse_marked(text)
     if spans:
         return with_marks(sentence, *spans[0])
-    found = {
-        match.span() for word in words for match in re.finditer(rf"\b{re.escape(word)}\b", sentence, re.I)
-    }
-    found = found or {
-        span for span in word_spans(sentence) for word in words if _alike(sentence[slice(*span)], word)
-    }
+    found = {match.span() for word in words for match in re.finditer(rf"\b{re.escape(word)}\b", sentence, re.I)}
+    found = found or {span for span in word_spans(sentence) for word in words if _alike(sentence[slice(*span)], word)}
     return with_marks(sentence, *found.pop()) if len(found) == 1 else text
 
 
@@ -66,6 +60,4 @@ def examples(data: Dataset, count: int = 2) -> tuple[str, ...]:
         senses = uses["sense"].value_counts(sort=False).sort_values(ascending=False, kind="stable").index
         leading = [ranked.index[ranked["sense"] == sense][0] for sense in senses[:count]]
         ranked = pd.concat([ranked.loc[leading], ranked.drop(leading)])
-    return tuple(
-        with_marks(*use) for use in ranked[["sentence", "start", "end"]].head(count).itertuples(index=False)
-    )
+    return tuple(with_marks(*use) for use in ranked[["sentence", "start", "end"]].head(count).itertuples(index=False))

@@ -16,13 +16,17 @@ def test_a_weight_counts_as_that_many_copies(seed):
     same, counts = random.integers(0, 2, 60).astype(float), random.integers(0, 4, 60)
     copies, weights = np.repeat(np.arange(60), counts), counts[None].astype(float)
     assert estimates.mean(values[None], same, weights).item() == pytest.approx(values[copies].mean())
-    assert estimates.auc(values[None], same, weights).item() == pytest.approx(roc_auc_score(same[copies], values[copies]))
+    assert estimates.auc(values[None], same, weights).item() == pytest.approx(
+        roc_auc_score(same[copies], values[copies])
+    )
     expected = spearmanr(values[copies], ratings[copies]).statistic
     assert estimates.spearman(values[None], ratings, weights).item() == pytest.approx(expected)
 
 
 def observed(values, first, second, word, *, pooled):
-    return Observations(estimates.mean, np.array([values], float), np.zeros(len(values)), first, second, np.array(word), pooled)
+    return Observations(
+        estimates.mean, np.array([values], float), np.zeros(len(values)), first, second, np.array(word), pooled
+    )
 
 
 def test_words_weigh_the_same_unless_the_pairs_are_the_datasets_own():

@@ -8,7 +8,9 @@ def test_the_plane_is_one_pca_over_all_uses_and_layers():
     stack = np.random.default_rng(0).normal(size=(3, 12, 40))
     plane, explained = joint_plane(stack)
     pca = PCA(2)
-    np.testing.assert_allclose(np.abs(plane.reshape(-1, 2)), np.abs(pca.fit_transform(stack.reshape(-1, 40))), atol=1e-8)
+    np.testing.assert_allclose(
+        np.abs(plane.reshape(-1, 2)), np.abs(pca.fit_transform(stack.reshape(-1, 40))), atol=1e-8
+    )
     np.testing.assert_allclose(explained, pca.explained_variance_ratio_)
 
 

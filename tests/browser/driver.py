@@ -40,9 +40,7 @@ class Server:
 
     def start(self):
         with self._log.open("ab") as log:
-            self.process = subprocess.Popen(
-                self._command, env=self._env, cwd=self._cwd, stdout=log, stderr=log
-            )
+            self.process = subprocess.Popen(self._command, env=self._env, cwd=self._cwd, stdout=log, stderr=log)
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         deadline = time.monotonic() + 300
         while self.process.poll() is None and time.monotonic() < deadline:
@@ -75,9 +73,7 @@ def launch(playwright):
     """An installed Chromium if there is one, else the one from `playwright install`."""
     names = (os.environ.get("CTXVIZ_BROWSER", "chromium"), "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
-    return playwright.chromium.launch(
-        executable_path=found, args=["--disable-quic", "--enable-unsafe-swiftshader"]
-    )
+    return playwright.chromium.launch(executable_path=found, args=["--disable-quic", "--enable-unsafe-swiftshader"])
 
 
 def settle(page):

@@ -37,12 +37,22 @@ def test_a_view_survives_a_link_and_a_file(kind, data):
 
 def test_defaults_are_written_so_that_links_outlive_them():
     query = codec.to_query(CurvesView())
-    assert (query["model"], query["normalise"], query["same_form"]) == (["google-bert/bert-base-uncased"], ["none"], ["0"])
+    assert (query["model"], query["normalise"], query["same_form"]) == (
+        ["google-bert/bert-base-uncased"],
+        ["none"],
+        ["0"],
+    )
 
 
 @pytest.mark.parametrize(
     ("name", "text", "remedy"),
-    [("normalize", "none", "Did you mean 'normalise'"), ("show", "word", "Did you mean 'words'"), ("seed", "-1", "whole number"), ("site", "9", "like 9:output"), ("same_form", "maybe", "1 or 0")],
+    [
+        ("normalize", "none", "Did you mean 'normalise'"),
+        ("show", "word", "Did you mean 'words'"),
+        ("seed", "-1", "whole number"),
+        ("site", "9", "like 9:output"),
+        ("same_form", "maybe", "1 or 0"),
+    ],
 )
 def test_a_bad_parameter_is_named_and_the_rest_kept(name, text, remedy):
     sound, faults = codec.sound_part(CurvesView, {name: [text], "word": ["bank"]})

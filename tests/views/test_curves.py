@@ -26,7 +26,9 @@ def test_the_figure_the_command_and_the_function_give_the_same_numbers(cli):
 
 
 def test_the_command_keeps_to_the_sites_asked_for(cli):
-    table = cli("curves", "--word", "bank", "--model", SMALL_MODEL, "--site", "2:output", "--site", "5:attention").table()
+    table = cli(
+        "curves", "--word", "bank", "--model", SMALL_MODEL, "--site", "2:output", "--site", "5:attention"
+    ).table()
     assert table[["layer", "sublayer"]].values.tolist() == [[2, "output"], [5, "attention"]]
 
 
@@ -43,11 +45,19 @@ def test_a_words_row_is_its_own_curve():
     np.testing.assert_allclose(heat.data[0].z[1], alone["sublayersim"], atol=1e-6)
 
 
-@pytest.mark.parametrize(("show", "groups"), [("position", ["the first third", "the last third"]), ("length", ["3 words", "4–7 words"])])
+@pytest.mark.parametrize(
+    ("show", "groups"), [("position", ["the first third", "the last third"]), ("length", ["3 words", "4–7 words"])]
+)
 def test_a_group_is_measured_as_if_it_stood_alone(show, groups):
     early = ["[[Banks]] lend money.", "[[Banks]] hold rivers.", "[[Banks]] close early."]
-    late = ["We sat down on the muddy [[bank]].", "She took her savings to the [[bank]].", "He was let go by the [[bank]]."]
-    everything, part = (register(ctxviz.read(pd.DataFrame({"sentence": each, "word": "bank"}))) for each in (early + late, late))
+    late = [
+        "We sat down on the muddy [[bank]].",
+        "She took her savings to the [[bank]].",
+        "He was let go by the [[bank]].",
+    ]
+    everything, part = (
+        register(ctxviz.read(pd.DataFrame({"sentence": each, "word": "bank"}))) for each in (early + late, late)
+    )
     table = CurvesView(model=SMALL_MODEL, data=everything, show=show).run().table
     assert table["group"].unique().tolist() == groups
     alone = CurvesView(model=SMALL_MODEL, data=part).run().table

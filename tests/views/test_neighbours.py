@@ -11,8 +11,13 @@ VIEW = NeighboursView(model=SMALL_MODEL, word=("play",), k=3)
 
 def test_the_command_gives_the_functions_neighbours_and_then_the_static_row(cli):
     sentence = "A Broadway [[play]]."
-    table = cli("neighbours", "starter", "--word", "play", "--model", SMALL_MODEL, "--sentence", sentence, "--k", 4).table()
-    query, pool = (ctxviz.extract(data, model=SMALL_MODEL) for data in (ctxviz.read([sentence]), ctxviz.read("starter", word="play")))
+    table = cli(
+        "neighbours", "starter", "--word", "play", "--model", SMALL_MODEL, "--sentence", sentence, "--k", 4
+    ).table()
+    query, pool = (
+        ctxviz.extract(data, model=SMALL_MODEL)
+        for data in (ctxviz.read([sentence]), ctxviz.read("starter", word="play"))
+    )
     assert table["sentence"][:4].tolist() == ctxviz.neighbours(query, pool, k=4)["sentence"].tolist()
     assert table["kind"].tolist() == ["contextual"] * 4 + ["static"] * 10
     assert {"plays", "played", "playing"} <= set(table["word"][4:])
@@ -41,7 +46,9 @@ def test_every_word_is_searched_outside_the_sources_own_sentence():
 
 
 def test_typed_sentences_search_the_uses_of_their_own_target():
-    assert about_its_targets(replace(VIEW, sentence=("Two [[banks]] failed.",))).uses().uses["word"].unique().tolist() == ["bank"]
+    assert about_its_targets(replace(VIEW, sentence=("Two [[banks]] failed.",))).uses().uses[
+        "word"
+    ].unique().tolist() == ["bank"]
     assert about_its_targets(replace(VIEW, sentence=("A [[zebra]] ran.",))).show == "static"
 
 

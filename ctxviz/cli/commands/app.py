@@ -19,19 +19,13 @@ def start(
     source: Annotated[str | None, typer.Argument(help=SOURCE_HELP, show_default=False)] = None,
     word: Annotated[str | None, typer.Option(help="The word to open on.")] = None,
     model: Annotated[str, typer.Option(help="The model to open on.")] = DEFAULT_MODEL,
-    port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="Else the first free one from 8501.")
-    ] = None,
-    host: Annotated[
-        str, typer.Option(help="Any but a loopback address needs CTXVIZ_PASSWORD.")
-    ] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Else the first free one from 8501.")] = None,
+    host: Annotated[str, typer.Option(help="Any but a loopback address needs CTXVIZ_PASSWORD.")] = "127.0.0.1",
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
 ) -> None:
     """Start the app. A SOURCE is imported into the workspace and opened."""
     if not access.is_loopback(host) and not access.password():
-        raise CtxvizError(
-            f"Listening on {host} lets other machines in. Set a password in CTXVIZ_PASSWORD first."
-        )
+        raise CtxvizError(f"Listening on {host} lets other machines in. Set a password in CTXVIZ_PASSWORD first.")
     if port is not None:
         _check_free(host, port)
     opening = {"data": import_source(source) if source else None, "word": word, "model": model}
@@ -55,9 +49,7 @@ def _check_free(host: str, port: int) -> None:
                 probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             probe.bind((host, port))
     except OSError as fault:
-        raise CtxvizError(
-            f"Cannot listen on {host}:{port}: {fault.strerror}. Try another --port or --host."
-        ) from None
+        raise CtxvizError(f"Cannot listen on {host}:{port}: {fault.strerror}. Try another --port or --host.") from None
 
 
 def register(app: typer.Typer) -> None:

@@ -38,9 +38,7 @@ def sentence_editor(state: PageState[Any]) -> tuple[str, ...]:
     for text in state.view.sentence:
         sentence, spans = parse_marked(text)
         letter, colour = next(letters) if is_marked(text) else ("", "")
-        rows.append(
-            {"text": sentence, "target": spans[0] if letter else None, "letter": letter, "colour": colour}
-        )
+        rows.append({"text": sentence, "target": spans[0] if letter else None, "letter": letter, "colour": colour})
     data = {"rows": rows, "most": len(LETTERS), "seen": st.session_state.get(f"{key}-seen", 0)}
     _component(key=key, data=data, on_edit_change=changed)
     return tuple(filter(is_marked, state.view.sentence))

@@ -49,19 +49,13 @@ def summary(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     reading = f"Uses are least alike at {means['sublayersim'].idxmin()}"
     if "auc" in shown:
         reading += f", and senses are best told apart at {means['auc'].idxmax()}"
-    sampled = (
-        f", over a seeded sample of {_MOST_PAIRS_FOR_PCA} pairs"
-        if len(study.pairs) > _MOST_PAIRS_FOR_PCA
-        else ""
-    )
+    sampled = f", over a seeded sample of {_MOST_PAIRS_FOR_PCA} pairs" if len(study.pairs) > _MOST_PAIRS_FOR_PCA else ""
     return Result(
         title="Means over the layers",
         reading=f"{reading}, on average over the {study.info.depth} layers of {study.info.name}.",
         table=means[list(_SUMMARY_ROWS)].reset_index(),
         typeset=TypesetTable(header, (rows,)),
-        notes=(
-            f"Distances come from one PCA over both uses' layers{sampled}. They grow with a sub-layer's scale.",
-        ),
+        notes=(f"Distances come from one PCA over both uses' layers{sampled}. They grow with a sub-layer's scale.",),
     )
 
 
@@ -89,21 +83,16 @@ def words(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     if grid.empty:
         raise CtxvizError(WESIM_NOTE if view.measure == "wesim" else NO_SENSES)
     keys = {"mean": grid.mean(axis=1), "last": grid.iloc[:, -1], "change": grid.iloc[:, -1] - grid.iloc[:, 0]}
-    order = (
-        sorted(grid.index, key=str.casefold) if view.order == "name" else keys[view.order].sort_values().index
-    )
+    order = sorted(grid.index, key=str.casefold) if view.order == "name" else keys[view.order].sort_values().index
     means, grid = keys["mean"], grid.loc[order]
-    table = by_word.set_axis(pd.MultiIndex.from_frame(site_frame(study.info.sites))).rename_axis(
-        columns="word"
-    )
+    table = by_word.set_axis(pd.MultiIndex.from_frame(site_frame(study.info.sites))).rename_axis(columns="word")
     return Result(
         title="Word by word",
         reading=f"{MEASURE_NAMES[view.measure]} at {sublayer}, a row a word: on average lowest for "
         f"“{means.idxmin()}” ({means.min():.2f}) and highest for “{means.idxmax()}” ({means.max():.2f}).",
         table=table.stack().rename(view.measure).dropna().reset_index(),
         figure=words_heatmap(grid.head(_MOST_WORDS), view.measure),
-        notes=(f"The first {_MOST_WORDS} of {len(grid):,} words; the CSV has them all.",)
-        * (len(grid) > _MOST_WORDS),
+        notes=(f"The first {_MOST_WORDS} of {len(grid):,} words; the CSV has them all.",) * (len(grid) > _MOST_WORDS),
     )
 
 
@@ -131,9 +120,7 @@ def split(view: CurvesOptions, studies: Sequence[Study]) -> Result:
             )
             for sublayer, at in rows.items()
         ]
-        panels.append(
-            Panel(f"{name} ({inside.sum():,} uses)", curves, chance=0.5 if view.measure == "auc" else None)
-        )
+        panels.append(Panel(f"{name} ({inside.sum():,} uses)", curves, chance=0.5 if view.measure == "auc" else None))
         tables.append(
             site_frame(study.info.sites).assign(group=name, uses=inside.sum(), **{view.measure: part.overall})
         )
@@ -141,16 +128,12 @@ def split(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     if not panels:
         raise CtxvizError(f"No two paired uses are alike in {view.show}. Pair all uses, or pick more data.")
     compared = ", ".join(f"{value:.2f} for {name}" for name, value in means.items() if np.isfinite(value))
-    notes = [
-        "Only pairs whose two uses fall in the same group count, and groups differ in words and senses too."
-    ]
+    notes = ["Only pairs whose two uses fall in the same group count, and groups differ in words and senses too."]
     if len(panels) == 1:
         notes.append(f"All pairs fall in one group, so this data cannot show an effect of {view.show}.")
     return Result(
         title="By the word's position in its sentence" if view.show == "position" else "By sentence length",
-        reading=f"Mean {MEASURE_NAMES[view.measure]} at {sublayers[-1]} is {compared}."
-        if compared
-        else WESIM_NOTE,
+        reading=f"Mean {MEASURE_NAMES[view.measure]} at {sublayers[-1]} is {compared}." if compared else WESIM_NOTE,
         table=pd.concat(tables, ignore_index=True),
         figure=panels_figure(panels, shared_y=True),
         notes=tuple(notes),
@@ -161,17 +144,12 @@ def _groups(uses: pd.DataFrame, by: str) -> pd.Categorical:
     spans = [word_spans(sentence) for sentence in uses["sentence"]]
     lengths = np.array([max(len(each), 1) for each in spans])
     if by == "position":
-        before = [
-            sum(end <= start for _, end in each) for each, start in zip(spans, uses["start"], strict=True)
-        ]
+        before = [sum(end <= start for _, end in each) for each, start in zip(spans, uses["start"], strict=True)]
         thirds = np.minimum(3 * (np.array(before) + 0.5) // lengths, 2).astype(int)
         return pd.Categorical.from_codes(thirds, ["the first third", "the middle third", "the last third"])
     tops = np.unique(np.quantile(lengths, [1 / 3, 2 / 3, 1], method="lower"))
     bottoms = [lengths.min(), *(tops[:-1] + 1)]
-    names = [
-        f"{low}–{high} words" if low < high else f"{high} words"
-        for low, high in zip(bottoms, tops, strict=True)
-    ]
+    names = [f"{low}–{high} words" if low < high else f"{high} words" for low, high in zip(bottoms, tops, strict=True)]
     return pd.Categorical.from_codes(np.searchsorted(tops, lengths), names)
 
 
@@ -182,6 +160,6 @@ def _observed(view: CurvesOptions, study: Study) -> Observations:
 
 
 def _with_layers(study: Study) -> Study:
-    if not study.info.depth:
+    if study.info.is_static:
         raise CtxvizError(f"{study.info.name} has no layers to go through. Pick a contextual model.")
     return study

@@ -11,29 +11,25 @@ from ctxviz.analysis.space import normalised, unit
 from ctxviz.data.every_word import every_word
 from ctxviz.figures.curves import MEASURE_NAMES, Panel, panels_figure
 from ctxviz.figures.theme import GREY, Style
-from ctxviz.models.sites import sublayers_of
+from ctxviz.models.sites import in_words, sublayers_of
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
-from ctxviz.views.curves.study import WESIM_NOTE, Study, curves_of, drawn_sublayers, in_words, table_of
+from ctxviz.views.curves.study import WESIM_NOTE, Study, curves_of, drawn_sublayers, table_of
 from ctxviz.views.curves.value import CurvesOptions
 
-NO_SENSES = (
-    "This needs pairs of the same sense and pairs of different senses. Label some uses on the Senses page."
-)
+NO_SENSES = "This needs pairs of the same sense and pairs of different senses. Label some uses on the Senses page."
 _CHANCE = {"auc": 0.5, "spearman": 0.0}
 _STAND_INS = 200
 
 
-def panel(
-    view: CurvesOptions, studies: Sequence[Study], measure: str, sublayers: Sequence[str] = ()
-) -> Panel:
+def panel(view: CurvesOptions, studies: Sequence[Study], measure: str, sublayers: Sequence[str] = ()) -> Panel:
     overlaid = len(studies) > 1
     return Panel(
         MEASURE_NAMES[measure],
         curves_of(view, studies, measure, sublayers),
         chance=_CHANCE.get(measure),
-        x_title="Relative depth" if overlaid or not studies[0].info.depth else "Layer",
-        marks=[site.layer / (max(studies[0].info.depth, 1) if overlaid else 1) for site in view.site],
+        x_title="Relative depth" if overlaid or studies[0].info.is_static else "Layer",
+        marks=[site.layer / (studies[0].info.depth if overlaid else 1) for site in view.site],
     )
 
 
@@ -41,7 +37,9 @@ def overview(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     study, sublayers = studies[0], drawn_sublayers(view, studies[0])
     measures = [measure for measure in view.panel if study.has(measure)] or ["sublayersim"]
     where, lowest = study.best("sublayersim", sublayers, lowest=True)
-    reading = f"The lower a curve, the more context has changed the word: uses are least alike at {where} ({lowest:.2f})"
+    model = f" in {study.info.name}" if len(studies) > 1 else ""
+    reading = f"The lower a curve, the more context has changed the word: uses{model} are least alike at {where}"
+    reading += f" ({lowest:.2f})"
     if "auc" in measures:
         where, best = study.best("auc", sublayers)
         reading += f", and senses are best told apart at {where} (AUC {best:.2f}, where 0.5 is chance)"
@@ -52,9 +50,7 @@ def overview(view: CurvesOptions, studies: Sequence[Study]) -> Result:
         notes.append("With no senses to tell apart, their separation is not shown.")
     return Result(
         title="Similarity by layer and sub-layer",
-        reading=f"In {study.info.name}, {reading[0].lower()}{reading[1:]}."
-        if len(studies) > 1
-        else f"{reading}.",
+        reading=f"{reading}.",
         table=table_of(studies),
         figure=panels_figure([panel(view, studies, measure) for measure in measures]),
         notes=tuple(notes),
@@ -68,9 +64,7 @@ def senses(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     sublayers = drawn_sublayers(view, study)
     panels = []
     for sublayer in sublayers:
-        (same,), (cross,) = (
-            curves_of(view, [study], f"sublayersim_{kind}", [sublayer]) for kind in ("same", "cross")
-        )
+        (same,), (cross,) = (curves_of(view, [study], f"sublayersim_{kind}", [sublayer]) for kind in ("same", "cross"))
         cross = replace(cross, name="different senses", style=Style(GREY, "circle-open"), dash="dash")
         panels.append(Panel(sublayer, [replace(same, name=f"same sense ({sublayer})"), cross]))
     table = table_of([study], ["sublayersim_same", "sublayersim_cross", "auc"])
@@ -89,7 +83,7 @@ def senses(view: CurvesOptions, studies: Sequence[Study]) -> Result:
 
 def steps(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     study = studies[0]
-    if not study.has("step"):
+    if study.info.is_static or not study.has("step"):
         raise CtxvizError(f"{study.info.name} has no layers that could move a word. Pick a contextual model.")
     parted = "residual" in sublayers_of(study.info.sites)
     drawn = panel(view, studies, "step", ["residual", "output"] if parted else ["output"])
@@ -99,25 +93,23 @@ def steps(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     where, largest = study.best("step", ["residual", "output"])
     return Result(
         title="How far each sub-layer moves the stream",
-        reading=f"The higher a point, the more that step turns the word's vector: most on the way to {where} ({largest:.2f}).",
+        reading="The higher a point, the more that step turns the word's vector: "
+        f"most on the way to {where} ({largest:.2f}).",
         table=table_of(studies, ["step"]).dropna(subset="step"),
         figure=panels_figure([drawn]),
-        notes=(
-            "A step includes any layer normalisation on its way, and is measured on the vectors as they are.",
-        ),
+        notes=("A step includes any layer normalisation on its way, and is measured on the vectors as they are.",),
     )
 
 
 def ratings(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     study = studies[0]
     if not study.has("spearman"):
-        raise CtxvizError(
-            "These pairs have no human ratings. Open a dataset that has them, such as CPWS or DWUG."
-        )
+        raise CtxvizError("These pairs have no human ratings. Open a dataset that has them, such as CPWS or DWUG.")
     where, best = study.best("spearman", drawn_sublayers(view, study))
     return Result(
         title="Agreement with people",
-        reading=f"The higher a curve, the more the model ranks pairs as people do: best at {where} (Spearman's ρ {best:.2f}).",
+        reading="The higher a curve, the more the model ranks pairs as people do: "
+        f"best at {where} (Spearman's ρ {best:.2f}).",
         table=table_of(studies, ["spearman"]),
         figure=panels_figure([panel(view, studies, "spearman")]),
         notes=(study.how_paired(),),
@@ -132,9 +124,7 @@ def baseline(view: CurvesOptions, studies: Sequence[Study]) -> Result:
         source = "Unrelated words are uses of different words of this selection."
     else:
         floor = _baseline_from_context(study)
-        table = table_of([study], ["sublayersim"]).assign(
-            baseline=floor, adjusted=lambda t: t["sublayersim"] - floor
-        )
+        table = table_of([study], ["sublayersim"]).assign(baseline=floor, adjusted=lambda t: t["sublayersim"] - floor)
         raw = panel(view, [study], "sublayersim")
         floors = [floor[study.rows_of(sublayer)] for sublayer in sublayers]
         pairs = list(zip(raw.curves, floors, strict=True))
@@ -145,9 +135,7 @@ def baseline(view: CurvesOptions, studies: Sequence[Study]) -> Result:
             Panel(MEASURE_NAMES["baseline"], unrelated_words),
             Panel(MEASURE_NAMES["adjusted"], adjusted),
         ]
-        source = (
-            f"With one word chosen, unrelated words are up to {_STAND_INS} others drawn from its sentences."
-        )
+        source = f"With one word chosen, unrelated words are up to {_STAND_INS} others drawn from its sentences."
     own = table.iloc[: len(study.info.sites)]
     drawn = own[own["sublayer"].isin(sublayers)]
     highest = (drawn if len(drawn) else own)["baseline"].idxmax()
@@ -163,9 +151,7 @@ def baseline(view: CurvesOptions, studies: Sequence[Study]) -> Result:
 
 def _baseline_from_context(study: Study) -> np.ndarray:
     view, data = study.view, study.data
-    sentences = (
-        data.uses["sentence"].drop_duplicates().sample(frac=1, random_state=view.seed).head(_STAND_INS)
-    )
+    sentences = data.uses["sentence"].drop_duplicates().sample(frac=1, random_state=view.seed).head(_STAND_INS)
     words = every_word(sentences)
     others = words.uses[~words.uses["word"].isin({form.casefold() for form in data.forms})]
     drawn = words.take(others.sample(frac=1, random_state=view.seed).drop_duplicates("sentence").index)

@@ -15,7 +15,7 @@ from ctxviz.extraction.vectors import Vectors
 from ctxviz.figures.curves import Curve
 from ctxviz.figures.theme import DASHES, category_styles, sublayer_style
 from ctxviz.models.base import ModelInfo
-from ctxviz.models.sites import EMBEDDING, Site, default_sublayers, sublayers_of
+from ctxviz.models.sites import default_sublayers, in_words, sites_along, sublayers_of
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.curves.value import CurvesOptions
 
@@ -31,9 +31,7 @@ class Study:
         self.pairs = pairs_of(data, same_form=view.same_form, all_pairs=view.all_pairs, seed=view.seed)
         if not len(self.pairs):
             alike = " in the same written form" if view.same_form else ""
-            raise CtxvizError(
-                f"Curves compare uses of one word, and no word here has two{alike}. Pick another."
-            )
+            raise CtxvizError(f"Curves compare uses of one word, and no word here has two{alike}. Pick another.")
         vectors = self.vectors()
         self.notices = vectors.notices
         self.similarities = Similarities(vectors, self.pairs, view.normalise)
@@ -62,16 +60,12 @@ class Study:
         return bool(self.table[measure].notna().any())
 
     def rows_of(self, sublayer: str) -> list[int]:
-        """The sites along a sub-layer's curve; `output` sets out from the embedding."""
-        start = EMBEDDING if sublayer == "output" else None
-        return [i for i, site in enumerate(self.info.sites) if site.sublayer == sublayer or site == start]
+        return [self.info.sites.index(site) for site in sites_along(self.info.sites, sublayer)]
 
     def best(self, measure: str, sublayers: Sequence[str], *, lowest: bool = False) -> tuple[str, float]:
         """Where among the drawn sites a measure peaks, in words, and its value there."""
         drawn = self.table["sublayer"].isin(sublayers) & (self.table["layer"] > 0)
-        values = (
-            self.table[measure][drawn] if self.table[measure][drawn].notna().any() else self.table[measure]
-        )
+        values = self.table[measure][drawn] if self.table[measure][drawn].notna().any() else self.table[measure]
         row = values.idxmin() if lowest else values.idxmax()
         return in_words(self.info.sites[row]), values[row]
 
@@ -79,24 +73,20 @@ class Study:
         words = len(set(self.similarities.words[self.pairs.first]))
         whose = f"the dataset's {len(self.pairs):,} pairs" if self.pairs.own else f"{len(self.pairs):,} pairs"
         if words == 1:
-            return f"Over {whose} of {len(self.data):,} uses; bands are 95% intervals from {DRAWS} resamplings of the uses."
-        equally = "" if self.pairs.own else ", each word weighing the same"
-        return f"Over {whose} of {words:,} words{equally}; bands are 95% intervals from {DRAWS} resamplings of the words."
+            over, resampled = f"{len(self.data):,} uses", "uses"
+        else:
+            over, resampled = f"{words:,} words{'' if self.pairs.own else ', each weighing the same'}", "words"
+        return f"Over {whose} of {over}; bands are 95% intervals from {DRAWS} resamplings of the {resampled}."
 
 
 def band_at(observations: Observations, rows: Sequence[int], seed: int) -> np.ndarray:
     return replace(observations, values=observations.values[list(rows)]).band(seed)
 
 
-def in_words(site: Site) -> str:
-    return f"layer {site.layer}'s {site.sublayer}"
-
-
 def studies_of(view: CurvesOptions) -> list[Study]:
     data = view.uses()
     shared = {
-        name: getattr(view, name)
-        for name in ("pooling", "precision", "normalise", "same_form", "all_pairs", "seed")
+        name: getattr(view, name) for name in ("pooling", "precision", "normalise", "same_form", "all_pairs", "seed")
     }
     views = [CurvesOptions(model=model, **shared) for model in dict.fromkeys([view.model, *view.also_model])]
     return [_study(each, data, each.info) for each in views]
@@ -127,20 +117,14 @@ def curves_of(
         if not rows:
             continue
         x = study.table["layer"].to_numpy()[rows]
-        if study.info.depth == 0:  # a static model is the same at every depth
+        if study.info.is_static:  # a static model is the same at every depth
             rows, x = rows[-1:] * 2, np.array([0, 1])
         elif len(studies) > 1:
             x = x / study.info.depth
-        name = (
-            study.info.name
-            if by_model
-            else f"{study.info.name} · {sublayer}"
-            if len(studies) > 1
-            else sublayer
-        )
+        name = sublayer if len(studies) == 1 else f"{study.info.name} · {sublayer}"
         curves.append(
             Curve(
-                name,
+                study.info.name if by_model else name,
                 x,
                 study.table[measure].to_numpy()[rows],
                 model_styles[study.view.model] if by_model else sublayer_style(sublayer),
@@ -159,7 +143,7 @@ def table_of(studies: Sequence[Study], columns: Sequence[str] = ()) -> pd.DataFr
         return tables[0].copy()
     return pd.concat(
         [
-            table.assign(model=study.info.name, depth=table["layer"] / max(study.info.depth, 1))
+            table.assign(model=study.info.name, depth=table["layer"] / study.info.depth)
             for study, table in zip(studies, tables, strict=True)
         ],
         ignore_index=True,

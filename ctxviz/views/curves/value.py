@@ -13,9 +13,9 @@ Measure = Literal["sublayersim", "wesim", "auc"]
 
 @dataclass(frozen=True, kw_only=True)
 class CurvesOptions(DataView):
-    show: Literal[
-        "overview", "senses", "summary", "words", "steps", "ratings", "baseline", "position", "length"
-    ] = option("overview", "Which figure and table.")
+    show: Literal["overview", "senses", "summary", "words", "steps", "ratings", "baseline", "position", "length"] = (
+        option("overview", "Which figure and table.")
+    )
     also_model: tuple[str, ...] = option((), "A model to overlay, on relative depth.")
     site: tuple[Site, ...] = option((), "Report only these sites; figures point them out.")
     sublayer: tuple[str, ...] = option((), "The sub-layers to draw. Without it, the paper's three.")

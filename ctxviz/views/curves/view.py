@@ -38,9 +38,7 @@ class CurvesView(CurvesOptions):
         result = _FIGURES[self.show](self, studies)
         notes = list(result.notes)
         if self.normalise != "none":
-            notes.append(
-                f"Vectors are {self.normalise}d over these uses, so cosines lie around zero for one word."
-            )
+            notes.append(f"Vectors are {self.normalise}d over these uses, so cosines lie around zero for one word.")
         if self.show not in ("senses", "summary"):  # these two stand beneath the overview, which says it
             notes += dict.fromkeys(notice for study in studies for notice in study.notices)
         data = self.uses()
