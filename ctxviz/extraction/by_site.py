@@ -55,20 +55,15 @@ class SiteReader:
                 with tempfile.TemporaryFile(dir=cache_dir()) as file:
                     yield from self._by_way_of(file, sites)
         except OSError as fault:
-            remedy = (
-                "Free some space" if fault.errno == errno.ENOSPC else "Set CTXVIZ_HOME to a writable folder"
-            )
+            remedy = "Free some space" if fault.errno == errno.ENOSPC else "Set CTXVIZ_HOME to a writable folder"
             raise CtxvizError(
-                f"The vectors cannot be put aside in {cache_dir()}: {fault.strerror}. {remedy}, "
-                "or choose fewer uses."
+                f"The vectors cannot be put aside in {cache_dir()}: {fault.strerror}. {remedy}, or choose fewer uses."
             ) from None
 
     def _cached(self) -> Vectors:
         return extract(self.data, model=self.model, pooling=self.pooling, precision=self.precision)
 
-    def _stream(
-        self, data: Dataset, sites: list[Site]
-    ) -> Iterator[tuple[np.ndarray, dict[Site, np.ndarray]]]:
+    def _stream(self, data: Dataset, sites: list[Site]) -> Iterator[tuple[np.ndarray, dict[Site, np.ndarray]]]:
         return stream(data, model=self.model, sites=sites, pooling=self.pooling, precision=self.precision)
 
     def _record(self, site: Site) -> np.dtype:

@@ -70,9 +70,7 @@ class Job:
 
 def targets_of(data: Dataset) -> list[Target]:
     if not isinstance(data, Dataset):
-        raise CtxvizError(
-            f"Vectors come from a dataset, not a {type(data).__name__}. Call ctxviz.read first."
-        )
+        raise CtxvizError(f"Vectors come from a dataset, not a {type(data).__name__}. Call ctxviz.read first.")
     return list(map(Target, *(data.uses[column].tolist() for column in ("sentence", "start", "end"))))
 
 

@@ -72,9 +72,7 @@ def _predicted(job: Job, targets: dict[str, Target], count: int) -> dict[str, Su
     try:
         with task(f"Asking {job.info.name} for substitutes", len(keys)) as advance:
             for rows, batch in batched(range(len(keys)), gaps, model.batch_tokens):
-                found.update(
-                    zip((keys[row] for row in rows), model.likeliest_words(batch, count), strict=True)
-                )
+                found.update(zip((keys[row] for row in rows), model.likeliest_words(batch, count), strict=True))
                 advance(len(rows))
     finally:
         answers.keep(found)

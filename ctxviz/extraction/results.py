@@ -34,9 +34,7 @@ class _InMemory(NamedTuple):
 
 
 class Results:
-    def __init__(
-        self, job: Job, targets: Sequence[Target], *, cache: bool = True, engine: Engine = Job.run
-    ) -> None:
+    def __init__(self, job: Job, targets: Sequence[Target], *, cache: bool = True, engine: Engine = Job.run) -> None:
         self.job, self._targets = job, targets
         self.notices: list[str] = []
         # A static model's vectors are quicker to look up than to cache.
@@ -124,9 +122,7 @@ class Results:
         part: Stored | _InMemory = _InMemory(block, *where)
         if self._lease and self._storing:
             try:
-                part = Stored(
-                    self._lease.add(self.job.info.name, [self._keys[use] for use in uses], block), *where
-                )
+                part = Stored(self._lease.add(self.job.info.name, [self._keys[use] for use in uses], block), *where)
             except TROUBLE as error:
                 self._stop_storing(str(getattr(error, "strerror", None) or error))
         self._parts = [*self._parts, part]

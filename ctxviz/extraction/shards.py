@@ -46,9 +46,7 @@ def read(path: Path, name: str, rows: np.ndarray, seals: np.ndarray) -> np.ndarr
 def _checksums(name: str, values: np.ndarray, seals: np.ndarray) -> np.ndarray:
     """A randomly weighted sum of each row's bits. It runs at the speed of memory, so every read is checked."""
     words = values.view(np.uint32) if values.shape[1] % 2 else values.view(np.uint64)
-    return (
-        np.einsum("ij,j->i", words, _weights(words.shape[1])) + seals + np.uint64(zlib.crc32(name.encode()))
-    )
+    return np.einsum("ij,j->i", words, _weights(words.shape[1])) + seals + np.uint64(zlib.crc32(name.encode()))
 
 
 @cache

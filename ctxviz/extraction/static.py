@@ -13,9 +13,7 @@ from ctxviz.models.base import Target
 _ROWS_AT_ONCE = 50_000
 
 
-def static_neighbours(
-    model: str | Path, word: str, k: int = 10, *, among: Sequence[str] = ()
-) -> pd.DataFrame:
+def static_neighbours(model: str | Path, word: str, k: int = 10, *, among: Sequence[str] = ()) -> pd.DataFrame:
     """`word` and cosine `similarity`, nearest first; no rows where the model does not know the word.
 
     The candidates are the whole words of the model's own table. ELMo spells every word and has no table:
@@ -41,10 +39,7 @@ def _nearest(job: Job, word: str, k: int, spelt: list[str]) -> list[tuple[str, f
     query = model.read([reading], [site], "exact")[site][0]
     parts = (table[first : first + _ROWS_AT_ONCE] for first in range(0, len(table), _ROWS_AT_ONCE))
     cosines = np.concatenate(
-        [
-            part @ query / np.maximum(np.linalg.norm(part, axis=1) * np.linalg.norm(query), 1e-12)
-            for part in parts
-        ]
+        [part @ query / np.maximum(np.linalg.norm(part, axis=1) * np.linalg.norm(query), 1e-12) for part in parts]
     )
     nearest, seen = [], {word.casefold()}
     for row in np.argsort(-cosines, kind="stable"):

@@ -58,9 +58,7 @@ class Lease:
         with suppress(*TROUBLE), transaction(self.folder, write=True) as db:
             found = self._look_up(db, keys)
             names = [stored.path.name for stored in found]
-            db.executemany(
-                "UPDATE shards SET used = ? WHERE name = ?", [(time.time(), name) for name in names]
-            )
+            db.executemany("UPDATE shards SET used = ? WHERE name = ?", [(time.time(), name) for name in names])
             self._hold(db, names)
             return found
         with suppress(*TROUBLE), transaction(self.folder) as db:
@@ -112,9 +110,7 @@ class Lease:
             held = {name for lease in _leases if lease.folder == self.folder for name in lease._held}
         me = _process_name(os.getpid())
         pinned = {name for (name,) in db.execute("SELECT name FROM pins WHERE process = ?", [me])}
-        db.executemany(
-            "DELETE FROM pins WHERE process = ? AND name = ?", [(me, name) for name in pinned - held]
-        )
+        db.executemany("DELETE FROM pins WHERE process = ? AND name = ?", [(me, name) for name in pinned - held])
         db.executemany("INSERT INTO pins VALUES (?, ?)", [(me, name) for name in held - pinned])
         self._evict(db)
 
@@ -123,9 +119,7 @@ class Lease:
         if excess <= 0:
             return
         processes = db.execute("SELECT DISTINCT process FROM pins").fetchall()
-        db.executemany(
-            "DELETE FROM pins WHERE process = ?", [row for row in processes if not _is_running(row[0])]
-        )
+        db.executemany("DELETE FROM pins WHERE process = ?", [row for row in processes if not _is_running(row[0])])
         unused = "SELECT name, bytes FROM shards WHERE name NOT IN (SELECT name FROM pins) ORDER BY used, id"
         for name, size in db.execute(unused).fetchall():
             if excess <= 0:

@@ -50,9 +50,7 @@ _ALBERT = Architecture(
     fused=("ffn", "activation"),
 )
 _MODERNBERT = Architecture("layers.*", into("attn.Wo"), into("mlp_norm"), into("mlp.Wo"))
-_GPT2 = Architecture(
-    "h.*", into("attn.c_proj"), into("ln_2"), into("mlp.c_proj"), fused=("mlp.c_fc", "mlp.act")
-)
+_GPT2 = Architecture("h.*", into("attn.c_proj"), into("ln_2"), into("mlp.c_proj"), fused=("mlp.c_fc", "mlp.act"))
 _LLAMA = Architecture(
     "layers.*",
     into("self_attn.o_proj"),
@@ -66,9 +64,7 @@ _T5_ENCODER = Architecture(
 
 # By the `model_type` of config.json.
 ARCHITECTURES: dict[str, Architecture] = {
-    **dict.fromkeys(
-        ("bert", "roberta", "xlm-roberta", "camembert", "electra", "deberta", "deberta-v2"), _BERT
-    ),
+    **dict.fromkeys(("bert", "roberta", "xlm-roberta", "camembert", "electra", "deberta", "deberta-v2"), _BERT),
     "mpnet": _MPNET,
     "distilbert": _DISTILBERT,
     "albert": _ALBERT,

@@ -55,9 +55,7 @@ class Model(Protocol):
 
     def readings(self, targets: Sequence[Target]) -> list[Reading]: ...
 
-    def read(
-        self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision
-    ) -> dict[Site, np.ndarray]:
+    def read(self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision) -> dict[Site, np.ndarray]:
         """For each site, a float32 row a reading: the mean over its positions."""
         ...
 

@@ -57,9 +57,7 @@ class TokenEncoder(nn.Module):
         self.projection = layer("CNN_proj", "proj", options["lstm"]["projection_dim"])
 
     def forward(self, words: Sequence[str]) -> Tensor:
-        spelt = self.characters[
-            torch.tensor([self._ids(word) for word in words], device=self.characters.device)
-        ]
+        spelt = self.characters[torch.tensor([self._ids(word) for word in words], device=self.characters.device)]
         pooled = [
             convolve(spelt.unfold(1, width, 1).transpose(2, 3).flatten(2)).amax(1)
             for width, convolve in zip(self._widths, self.filters, strict=True)
@@ -85,9 +83,7 @@ class Lstm(nn.Module):
         bias[2 * cell : 3 * cell] += _FORGET_BIAS
         self.from_input, self.from_state = _linear(gates[:size], bias), _linear(gates[size:])
         self.projection = _linear(weights(f"{group}/W_P_0", cell, size))
-        self._cell_clip, self._clip = (
-            float(options.get(key) or np.inf) for key in ("cell_clip", "proj_clip")
-        )
+        self._cell_clip, self._clip = (float(options.get(key) or np.inf) for key in ("cell_clip", "proj_clip"))
 
     def forward(self, inputs: Tensor, running: list[int]) -> Tensor:
         """`inputs` step by step, with `running` sentences at each step, the longest first."""
@@ -138,9 +134,7 @@ class BiLM(nn.Module):
                     return torch.from_numpy(np.asarray(file[path], dtype=np.float32))
 
                 self.encoder = TokenEncoder(options, weights)
-                self.stacks = nn.ModuleList(
-                    Stack(options["lstm"], weights, direction) for direction in (0, 1)
-                )
+                self.stacks = nn.ModuleList(Stack(options["lstm"], weights, direction) for direction in (0, 1))
         except (ValueError, KeyError, TypeError) as error:
             raise CtxvizError(
                 f"{options_file} is not the options file of an ELMo model ({error}). Replace it with the original."

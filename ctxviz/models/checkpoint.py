@@ -22,9 +22,7 @@ class Checkpoint(NamedTuple):
 def open_checkpoint(location: Location) -> Checkpoint:
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # it would list each head that we leave out
-    hook = transformers.logging.set_tqdm_hook(
-        lambda make, args, kwargs: make(*args, **kwargs | {"disable": True})
-    )
+    hook = transformers.logging.set_tqdm_hook(lambda make, args, kwargs: make(*args, **kwargs | {"disable": True}))
     try:
         return _open(location)
     except (CtxvizError, MemoryError):
@@ -63,9 +61,7 @@ def check_config(name: str, text: bytes) -> None:
             "Upgrade transformers, or choose another model."
         )
     if config.get("quantization_config"):
-        raise CtxvizError(
-            f"{name} is quantised, which ctxviz cannot read. Choose the model it was made from."
-        )
+        raise CtxvizError(f"{name} is quantised, which ctxviz cannot read. Choose the model it was made from.")
 
 
 def _open(location: Location) -> Checkpoint:
@@ -107,15 +103,11 @@ def _open(location: Location) -> Checkpoint:
     encoder_alone = config.is_encoder_decoder or "EncoderModel" in type(whole).__name__
     network = whole.get_encoder() if encoder_alone else whole.base_model
     prefix = next(path for path, module in whole.named_modules() if module is network)
-    if missing := sorted(
-        key for key in report["missing_keys"] if key.startswith(prefix) and "pooler" not in key
-    ):
+    if missing := sorted(key for key in report["missing_keys"] if key.startswith(prefix) and "pooler" not in key):
         raise CtxvizError(
             f"The weights of {name} lack {len(missing)} of the tensors that its config.json calls for, such as "
             f"{missing[0]}, so its vectors would be noise. Use a complete copy of the model."
         )
     if len(tokenizer) > network.get_input_embeddings().weight.shape[0] + len(tokenizer.all_special_ids):
-        raise CtxvizError(
-            f"The tokeniser of {name} has more pieces than its weights. Use the one it was made with."
-        )
+        raise CtxvizError(f"The tokeniser of {name} has more pieces than its weights. Use the one it was made with.")
     return Checkpoint(network, whole if may_mask and not report["missing_keys"] else None, tokenizer)

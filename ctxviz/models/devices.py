@@ -31,9 +31,7 @@ def memory_errors_explained(name: str) -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        if isinstance(error, RuntimeError) and not any(
-            s in str(error) for s in ("out of memory", "allocate")
-        ):
+        if isinstance(error, RuntimeError) and not any(s in str(error) for s in ("out of memory", "allocate")):
             raise
         raise CtxvizError(
             f"There is not enough free memory to run {name}. Close other programs, choose a smaller model, "

@@ -51,9 +51,7 @@ class Elmo:
     def readings(self, targets: Sequence[Target]) -> list[Reading]:
         return [_reading(target) for target in targets]
 
-    def read(
-        self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision
-    ) -> dict[Site, np.ndarray]:
+    def read(self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision) -> dict[Site, np.ndarray]:
         """Always in 32 bits: rounding would pile up along the sentence."""
         sentences = list(dict.fromkeys(reading.tokens for reading in batch))
         lengths = [len(sentence) for sentence in sentences]
@@ -63,9 +61,7 @@ class Elmo:
             tokens = self._token_vectors([word for sentence in sentences for word in sentence])
             found = {EMBEDDING: tokens[rows].repeat(1, 2)}
             for direction, stack in zip(_DIRECTIONS, self._network.stacks, strict=True):
-                depth = max(
-                    (site.layer for site in sites if site.sublayer in (direction, "output")), default=0
-                )
+                depth = max((site.layer for site in sites if site.sublayer in (direction, "output")), default=0)
                 for layer, outputs in enumerate(stack(tokens, lengths, depth), 1):
                     found[Site(layer, direction)] = outputs[rows]
             for site in sites:

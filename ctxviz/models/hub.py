@@ -50,9 +50,7 @@ def fetch_model(name: str) -> None:
         memory.check_fits(repository, 4 * parameters or sum(sizes[file] for file in weights))
         # Weights come last: with them there, the model counts as downloaded.
         files = [*filter(_TOKENISER.fullmatch, sizes), *weights]
-        with task(
-            f"Downloading {repository} (MB)", sum(sizes[file] for file in files) // _MB or None
-        ) as advance:
+        with task(f"Downloading {repository} (MB)", sum(sizes[file] for file in files) // _MB or None) as advance:
             config = Path(_download(repository, "config.json", advance))
             from ctxviz.models.checkpoint import check_config
 
@@ -101,9 +99,7 @@ def _explained(repository: str) -> Iterator[None]:
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise CtxvizError(_missing(repository)) from error
     except errors.OfflineModeIsEnabled as error:
-        raise CtxvizError(
-            f"{repository} is not on this machine, and HF_HUB_OFFLINE forbids downloads."
-        ) from error
+        raise CtxvizError(f"{repository} is not on this machine, and HF_HUB_OFFLINE forbids downloads.") from error
     except errors.HfHubHTTPError as error:
         status = error.response.status_code
         if status in (401, 403, 404):

@@ -12,7 +12,8 @@ from ctxviz.models import notebook
 from ctxviz.models.base import ModelInfo
 from ctxviz.models.loaded import load
 from ctxviz.models.locate import ELMO_NAMES, SUGGESTED, Location, downloaded_ids, locate
-from ctxviz.models.sites import Site
+from ctxviz.models.sites import DEFAULT_MODEL, Site
+from ctxviz.runtime.access import allowed_models
 from ctxviz.runtime.errors import CtxvizError
 
 __all__ = [
@@ -89,8 +90,8 @@ def warm(model: str | Path) -> None:
 
 
 def known_models() -> list[str]:
-    """Names to suggest, those on this machine first."""
+    """Names to suggest, those on this machine first; on a shared server, those that its operator allows."""
+    if (allowed := allowed_models(DEFAULT_MODEL)) is not None:
+        return allowed
     here = [*downloaded_ids(), *(name for name in ELMO_NAMES if locate(name))]
-    return list(
-        dict.fromkeys([*(name for name in SUGGESTED if name in here), *here, *SUGGESTED, *ELMO_NAMES])
-    )
+    return list(dict.fromkeys([*(name for name in SUGGESTED if name in here), *here, *SUGGESTED, *ELMO_NAMES]))

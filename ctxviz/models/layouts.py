@@ -50,9 +50,7 @@ def _attend_within_sentences(
     attended, start = [], 0
     for count, length in sentence_runs:
         end = start + count * length
-        q, k, v = (
-            x[0, :, start:end].unflatten(1, (count, length)).transpose(0, 1) for x in (query, key, value)
-        )
+        q, k, v = (x[0, :, start:end].unflatten(1, (count, length)).transpose(0, 1) for x in (query, key, value))
         heads = nn.functional.scaled_dot_product_attention(
             q, k, v, scale=scaling, is_causal=bool(module.is_causal), enable_gqa=q.shape[1] != k.shape[1]
         )

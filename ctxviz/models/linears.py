@@ -27,9 +27,7 @@ _USUAL_ROWS = 512
 _WORTH_IT = 0.9  # of the time it replaces
 
 
-def _packed(
-    weight: Tensor, bias: Tensor | None, dtype: torch.dtype, then: tuple[str, str] = _PLAIN
-) -> Product:
+def _packed(weight: Tensor, bias: Tensor | None, dtype: torch.dtype, then: tuple[str, str] = _PLAIN) -> Product:
     weight = torch.ops.mkldnn._reorder_linear_weight(weight.detach().to(dtype).contiguous(), _USUAL_ROWS)
     bias = None if bias is None else bias.detach().to(dtype)
     product = torch.ops.mkldnn._linear_pointwise.default
@@ -75,9 +73,7 @@ def keep_freed_memory() -> None:
 class Linears:
     """Takes over the `forward` of linear modules, leaving them in place for hooks and for torch's own path."""
 
-    def __init__(
-        self, modules: Iterable[nn.Module], fused: Mapping[nn.Module, nn.Module] | None = None
-    ) -> None:
+    def __init__(self, modules: Iterable[nn.Module], fused: Mapping[nn.Module, nn.Module] | None = None) -> None:
         """`fused` gives, for a linear module, the non-linearity that follows it and nothing else."""
         self.dtype: torch.dtype | None = None
         self.only_rows: Tensor | None = None  # once no other token's row can matter any more

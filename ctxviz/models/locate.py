@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ctxviz.models import notebook
+from ctxviz.models.sites import DEFAULT_MODEL
+from ctxviz.runtime.access import check_model
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.runtime.paths import downloads_dir
 
@@ -46,8 +48,9 @@ class Location(NamedTuple):
 
 
 def locate(model: str | Path) -> Location | None:
-    """None for a model that would have to be downloaded."""
+    """None for a model that would have to be downloaded. Every name that a user gives comes through here."""
     given = str(model).strip()
+    check_model(given, DEFAULT_MODEL)
     if given.lower() in ELMO_NAMES:
         folder = elmo_folder(given.lower())
         complete = (folder / "options.json").is_file() and (folder / "weights.hdf5").is_file()
@@ -125,11 +128,7 @@ def _downloaded(name: str) -> Location | None:
         return None
     folder = repository / "snapshots" / commit
     tokeniser = ("tokenizer.json", "vocab.*", "*.model")
-    if (
-        (folder / "config.json").is_file()
-        and weight_files(folder)
-        and any(any(folder.glob(f)) for f in tokeniser)
-    ):
+    if (folder / "config.json").is_file() and weight_files(folder) and any(any(folder.glob(f)) for f in tokeniser):
         return Location("transformer", folder, name.rpartition("/")[2], commit)
     return None
 
@@ -138,9 +137,7 @@ def _local(path: Path, name: str) -> Location:
     if path.is_file():
         return Location("static", path, re.sub(r"(\.(txt|vec|zip|gz))+$", "", name), _revision([path]))
     if (path / "config.json").is_file():
-        files = sorted(
-            file for file in path.iterdir() if file.suffix in _READ_BY_TRANSFORMERS and file.is_file()
-        )
+        files = sorted(file for file in path.iterdir() if file.suffix in _READ_BY_TRANSFORMERS and file.is_file())
         return Location("transformer", path, name, _revision(files))
     if pair := elmo_files(path):
         return Location("elmo", path, name, _revision(list(pair)))
@@ -158,9 +155,7 @@ def _revision(files: list[Path], member: str = "") -> str:
         stats = [(file, file.stat()) for file in files]
         hashes = [_file_hash(str(file), f"{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}") for file, s in stats]
     except OSError as error:
-        raise CtxvizError(
-            f"{error.filename} cannot be read: {error.strerror}. Check its permissions."
-        ) from None
+        raise CtxvizError(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.") from None
     return hashlib.sha256(" ".join([*hashes, member]).encode()).hexdigest()[:40]
 
 

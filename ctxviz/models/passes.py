@@ -42,15 +42,11 @@ class Passes:
         self._own_attention = network.config._attn_implementation
         self._longest_packed: float = getattr(network.config, "sliding_window", None) or np.inf
 
-    def read(
-        self, batch: Sequence[Reading], sites: Sequence[Site] | None, manner: Manner
-    ) -> dict[Site, np.ndarray]:
+    def read(self, batch: Sequence[Reading], sites: Sequence[Site] | None, manner: Manner) -> dict[Site, np.ndarray]:
         found = []
         for part in self._parts(batch, manner):
             with self._laid_out(part, manner) as (inputs, rows):
-                found.append(
-                    self._tapped(inputs, rows, sites) if self._taps else self._reported(inputs, rows)
-                )
+                found.append(self._tapped(inputs, rows, sites) if self._taps else self._reported(inputs, rows))
         return {site: means(torch.cat([part[site] for part in found]), batch) for site in sites or found[0]}
 
     def predict(self, with_head: Any, batch: Sequence[Reading], manner: Manner) -> Tensor:
@@ -100,9 +96,7 @@ class Passes:
         blank, average = (laid.ids == BLANK)[..., None], table.weight.mean(0)
         return table.register_forward_hook(lambda module, args, rows: torch.where(blank, average, rows))
 
-    def _tapped(
-        self, inputs: dict[str, Any], rows: Tensor, sites: Sequence[Site] | None
-    ) -> dict[Site, Tensor]:
+    def _tapped(self, inputs: dict[str, Any], rows: Tensor, sites: Sequence[Site] | None) -> dict[Site, Tensor]:
         def targets_only() -> None:
             if self.device.type == "cpu":
                 self.linears.only_rows = rows.unique()

@@ -59,9 +59,7 @@ class Pieces:
             texts = [text.strip() for text in self._backend.decode_batch([[i] for i in ids])]
             words = [(text, i) for text, i in zip(texts, ids, strict=True) if _is_word(text)]
             written = [text if opening else f" {text}" for text, _ in words]
-            again = zip(
-                words, self._backend.encode_batch_fast(written, add_special_tokens=False), strict=True
-            )
+            again = zip(words, self._backend.encode_batch_fast(written, add_special_tokens=False), strict=True)
             self._whole_words[opening] = {text: i for (text, i), encoding in again if encoding.ids == [i]}
         return self._whole_words[opening]
 

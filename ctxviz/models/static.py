@@ -40,9 +40,7 @@ class StaticVectors:
             readings.append(Reading(rows, tuple(range(len(rows))), unknown=_MISSING in rows))
         return readings
 
-    def read(
-        self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision
-    ) -> dict[Site, np.ndarray]:
+    def read(self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision) -> dict[Site, np.ndarray]:
         vectors = np.zeros((len(batch), self._table.shape[1]), np.float32)
         for vector, (rows, positions, *_) in zip(vectors, batch, strict=True):
             if known := [rows[position] for position in positions if rows[position] != _MISSING]:

@@ -62,8 +62,6 @@ class Taps:
 
         with ExitStack() as hooks, suppress(_Enough):
             for name, side, module in self._points:
-                register = (
-                    module.register_forward_pre_hook if side == "input" else module.register_forward_hook
-                )
+                register = module.register_forward_pre_hook if side == "input" else module.register_forward_hook
                 hooks.enter_context(register(partial(keep, name), with_kwargs=True))
             yield found

@@ -59,9 +59,7 @@ class Transformer:
     def readings(self, targets: Sequence[Target]) -> list[Reading]:
         return self.pieces.readings(targets)
 
-    def read(
-        self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision
-    ) -> dict[Site, np.ndarray]:
+    def read(self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision) -> dict[Site, np.ndarray]:
         with self._turns, memory_errors_explained(self.info.name):
             return self._passes.read(batch, sites, self.manner(precision))
 
@@ -136,9 +134,7 @@ class Transformer:
             raise CtxvizError(
                 f"{name} cannot be run on plain text ({str(error)[:200]}). Choose a text encoder or language model."
             ) from error
-        return (
-            f"{problem}, so only each block's output is shown. The last may include the final normalisation.",
-        )
+        return (f"{problem}, so only each block's output is shown. The last may include the final normalisation.",)
 
     def _row_holds(self) -> bool:
         config, found = self._network.config, self._expected
@@ -149,9 +145,7 @@ class Transformer:
 
     def _sees_nothing_later(self, at_last_site: np.ndarray) -> bool:
         tokens, positions, *_ = self._trials[0]
-        changed = Reading(
-            (*tokens[: positions[-1] + 1], *reversed(tokens[positions[-1] + 1 :]))[:-1], positions
-        )
+        changed = Reading((*tokens[: positions[-1] + 1], *reversed(tokens[positions[-1] + 1 :]))[:-1], positions)
         site = next(reversed(self._expected))
         moved = self._passes.read([changed], [site], Manner())[site][0] - at_last_site
         return bool(np.abs(moved).max() < 1e-5 * np.abs(at_last_site).max())

@@ -20,9 +20,7 @@ from ctxviz.runtime.paths import cache_dir
 from ctxviz.runtime.progress import task
 
 _LINES_AT_ONCE = 5000
-_EXPECTED = (
-    "Each line must be a word and then its numbers, as in the text files of GloVe, word2vec and fastText."
-)
+_EXPECTED = "Each line must be a word and then its numbers, as in the text files of GloVe, word2vec and fastText."
 
 
 class Table(NamedTuple):
@@ -148,20 +146,15 @@ def _explained(path: Path) -> Iterator[None]:
 def _member(archive: zipfile.ZipFile, location: Location) -> tuple[str, list[str]]:
     """The one that was named, else the largest."""
     name, files = location.path.name, sorted(archive.infolist(), key=lambda file: -file.file_size)
-    names = [
-        file.filename for file in files if not file.is_dir() and not file.filename.startswith("__MACOSX")
-    ]
+    names = [file.filename for file in files if not file.is_dir() and not file.filename.startswith("__MACOSX")]
     if not names:
         raise CtxvizError(f"{name} is empty. It should hold a text file of word vectors.")
     if location.member:
         if location.member not in names:
             raise CtxvizError(f"{name} holds no {location.member}. {suggest(location.member, names)}")
         return location.member, []
-    tables = [
-        file for file in names if file.endswith((".txt", ".vec")) and "readme" not in file.lower()
-    ] or names
+    tables = [file for file in names if file.endswith((".txt", ".vec")) and "readme" not in file.lower()] or names
     advice = [
-        f"Of the files in {name}, {tables[0]} is used. For another, name it like {name}/{n}."
-        for n in tables[1:2]
+        f"Of the files in {name}, {tables[0]} is used. For another, name it like {name}/{n}." for n in tables[1:2]
     ]
     return tables[0], advice
