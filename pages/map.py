@@ -1,7 +1,7 @@
 import streamlit as st
 
 from ctxviz.analysis.projection.umap_worker import UmapStopped
-from ctxviz.ui import map_controls
+from ctxviz.ui.map import controls as map_controls
 from ctxviz.ui.pickers import sidebar
 from ctxviz.ui.result import show
 from ctxviz.ui.state import PageState

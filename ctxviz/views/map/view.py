@@ -12,16 +12,16 @@ from ctxviz.analysis.projection.plane import UMAP_FEWEST, Method
 from ctxviz.analysis.space import Normalise
 from ctxviz.data.dataset import USE_COLUMNS, Dataset
 from ctxviz.extraction.vectors import Vectors
-from ctxviz.figures.map import Panel, map_figure
-from ctxviz.figures.map_points import Colouring, by_category, by_number, one_colour
+from ctxviz.figures.map.figure import Panel, map_figure
+from ctxviz.figures.map.points import Colouring, by_category, by_number, one_colour
 from ctxviz.figures.typeset import marked
 from ctxviz.models.sites import Site, SiteLike, default_site, find_site
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result, option
 from ctxviz.views.data_view import DataView
-from ctxviz.views.map_atlas import Atlas
-from ctxviz.views.map_panels import arrows_of, axes_note, panel_of, plane_notes, reading
-from ctxviz.views.map_track import Memory, Track
+from ctxviz.views.map.atlas import Atlas
+from ctxviz.views.map.panels import arrows_of, axes_note, panel_of, plane_notes, reading
+from ctxviz.views.map.track import Memory, Track
 from ctxviz.views.typed import mark_like, typed_uses
 
 MOST_PANELS = 6

@@ -11,7 +11,7 @@ from ctxviz.analysis.space import Normalise
 from ctxviz.extraction.vectors import Vectors
 from ctxviz.models.sites import Site
 from ctxviz.runtime.progress import task
-from ctxviz.views.map_track import Track
+from ctxviz.views.map.track import Track
 
 Frames = dict[int, list[Site]]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ctxviz.analysis.projection.arrows import Arrow, ContextWords, loading_arrows, word_arrows
 from ctxviz.analysis.projection.plane import UMAP_FEWEST, UMAP_MOST, Method, Plane
-from ctxviz.figures.map import Panel
+from ctxviz.figures.map.figure import Panel
 from ctxviz.models.sites import Site
 
 

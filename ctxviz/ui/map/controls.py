@@ -14,9 +14,9 @@ from ctxviz.ui.components.map import MapEvent, clear_selection, map_chart
 from ctxviz.ui.concordance import concordance
 from ctxviz.ui.pickers import settle_sites
 from ctxviz.ui.state import PageState
-from ctxviz.views.map import MOST_PINS, NO_COLOUR, MapResult, MapView
-from ctxviz.views.map_atlas import is_one_layer
-from ctxviz.views.map_track import sites_along
+from ctxviz.views.map.view import MOST_PINS, NO_COLOUR, MapResult, MapView
+from ctxviz.views.map.atlas import is_one_layer
+from ctxviz.views.map.track import sites_along
 
 State = PageState[MapView]
 _CHART = "map-chart"

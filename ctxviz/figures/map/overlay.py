@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ctxviz.analysis.projection.arrows import Arrow
-from ctxviz.figures.map_labels import Room, text_size
-from ctxviz.figures.map_points import in_lines
+from ctxviz.figures.map.labels import Room, text_size
+from ctxviz.figures.map.points import in_lines
 from ctxviz.figures.theme import GREY, plain, translucent
 from ctxviz.figures.typeset import Marked, marked
 

@@ -13,9 +13,9 @@ import plotly.graph_objects as go
 
 from ctxviz.analysis.projection.arrows import Arrow
 from ctxviz.data.dataset import Dataset
-from ctxviz.figures.map_labels import text_size
-from ctxviz.figures.map_overlay import ARROWS_TRACE, AXES_TRACE, Callout, Canvas, Spec, overlay
-from ctxviz.figures.map_points import Colouring, by_category, hover_text, legend_name, point_traces
+from ctxviz.figures.map.labels import text_size
+from ctxviz.figures.map.overlay import ARROWS_TRACE, AXES_TRACE, Callout, Canvas, Spec, overlay
+from ctxviz.figures.map.points import Colouring, by_category, hover_text, legend_name, point_traces
 from ctxviz.figures.theme import GREY, GRID, TEMPLATE, Style, plain
 from ctxviz.figures.typeset import Marked, marked
 
