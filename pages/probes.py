@@ -1,3 +1,5 @@
+"""Probes: what each site knows, measured against a baseline."""
+
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.pickers import sidebar
 from ctxviz.ui.probes.controls import probe_controls
@@ -10,5 +12,5 @@ sidebar(state, several_words=True)
 probe_controls(state)
 job = None
 with guarded():
-    job = show_experiment(state.view)
+    job = show_experiment(state)
 show_other_work(state, job)

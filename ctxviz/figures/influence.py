@@ -14,9 +14,7 @@ _ROW_HEIGHT = 21
 _LONGEST_LABEL = 24
 
 
-def influence_figure(
-    table: pd.DataFrame, target: tuple[str, int], sublayers: Sequence[str], site: Site
-) -> go.Figure:
+def influence_figure(table: pd.DataFrame, target: tuple[str, int], sublayers: Sequence[str], site: Site) -> go.Figure:
     """A heatmap a sub-layer, each on its own scale. `target` is its text and start; `site` is framed."""
     labels = {start: _label(word) for start, word in zip(table["start"], table["word"], strict=True)}
     labels = dict(sorted((labels | {target[1]: f"<b>{_label(target[0])}</b>"}).items()))
@@ -57,8 +55,7 @@ def influence_figure(
     figure.update_traces(colorbar_tickfont_size=12, colorbar_nticks=4)
     words = {"tickvals": list(range(len(labels))), "ticktext": list(labels.values()), "ticksuffix": " "}
     return figure.update_layout(
-        yaxis=words
-        | {"autorange": "reversed", "showgrid": False, "showline": False, "tickcolor": "rgba(0,0,0,0)"}
+        yaxis=words | {"autorange": "reversed", "showgrid": False, "showline": False, "tickcolor": "rgba(0,0,0,0)"}
     )
 
 

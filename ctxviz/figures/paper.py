@@ -54,9 +54,7 @@ def paper_table(means: pd.DataFrame) -> TypesetTable:
     blocks = []
     for measure, rows in means.groupby("measure", sort=False):
         sources = {"here": rows["measured"], "paper": rows["published"].dropna().reindex(rows.index)}
-        lines = [
-            (Cell(name), *map(_number, values)) for name, values in sources.items() if values.notna().any()
-        ]
+        lines = [(Cell(name), *map(_number, values)) for name, values in sources.items() if values.notna().any()]
         if lines:
             blocks.append(((Cell(MEASURES[measure], rows=len(lines)), *lines[0]), *lines[1:]))
     header = (Cell("Mean over layers", columns=2), *(Cell(name, number=True) for name in PAPER_SUBLAYERS))

@@ -39,9 +39,7 @@ def redundancy_figure(
         }
         figure.layout[f"yaxis{number}"] = _axis(rows, "" if i else names[0]) | {"anchor": f"x{number}"}
         above = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
-        figure.add_annotation(
-            text=f"<b>{title}</b>", xref="paper", x=sum(domain) / 2, xanchor="center", **above
-        )
+        figure.add_annotation(text=f"<b>{title}</b>", xref="paper", x=sum(domain) / 2, xanchor="center", **above)
         for sublayer, middle in _middles(columns).items():
             below = {"yref": "paper", "y": 0, "yanchor": "top", "yshift": -22, "showarrow": False}
             figure.add_annotation(text=sublayer, xref=f"x{number}", x=middle, **below)
@@ -77,11 +75,7 @@ def _middles(sites: Sequence[Site | None]) -> dict[str, float]:
 
 def _axis(sites: Sequence[Site | None], name: str) -> dict[str, Any]:
     step = max(1, max(site.layer for site in sites if site) // _MOST_TICKS)
-    ticks = {
-        place: site.layer
-        for place, site in enumerate(sites)
-        if site and site.layer and site.layer % step == 0
-    }
+    ticks = {place: site.layer for place, site in enumerate(sites) if site and site.layer and site.layer % step == 0}
     return {
         "title": {"text": plain(name), "standoff": 28},
         "tickvals": list(ticks),

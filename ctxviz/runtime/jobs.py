@@ -154,6 +154,4 @@ def _as_refusal(error: Exception) -> CtxvizError:
     if isinstance(error, MemoryError):
         return CtxvizError("Memory ran out. Choose fewer uses or a smaller model.")
     logging.getLogger(__name__).error("A job failed", exc_info=error)
-    return CtxvizError(
-        f"The job failed unexpectedly ({type(error).__name__}). The server's log has the details."
-    )
+    return CtxvizError(f"The job failed unexpectedly ({type(error).__name__}). The server's log has the details.")

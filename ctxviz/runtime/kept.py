@@ -83,9 +83,7 @@ def _read(path: Path) -> dict[str, Any] | None:
     except (OSError, ValueError, KeyError, TypeError):
         return None
     if newer:
-        raise CtxvizError(
-            f"The result {path} was kept by a newer ctxviz. Upgrade ctxviz, or move that file away."
-        )
+        raise CtxvizError(f"The result {path} was kept by a newer ctxviz. Upgrade ctxviz, or move that file away.")
     return stored
 
 
@@ -101,6 +99,4 @@ def _columns(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def _table(columns: list[dict[str, Any]]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {column["name"]: pd.Series(column["values"], dtype=column["type"]) for column in columns}
-    )
+    return pd.DataFrame({column["name"]: pd.Series(column["values"], dtype=column["type"]) for column in columns})

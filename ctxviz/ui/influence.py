@@ -29,9 +29,7 @@ def show_influence(sentences: Sequence[str], state: PageState[Any]) -> None:
         use = view.explained().iloc[0]
         with st.container(horizontal=True, vertical_alignment="center"):
             pick()
-            st.html(
-                shaded_sentence(use["sentence"], use["start"], use["end"], at_site(result.table, site), site)
-            )
+            st.html(shaded_sentence(use["sentence"], use["start"], use["end"], at_site(result.table, site), site))
         chart(result, key="influence")
 
     def pick() -> None:

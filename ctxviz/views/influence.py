@@ -27,9 +27,7 @@ class Influence(DataView):
     kind = "influence"
     page = ""
 
-    sentence: tuple[str, ...] = option(
-        (), "A sentence with its target marked [[like this]], in place of SOURCE."
-    )
+    sentence: tuple[str, ...] = option((), "A sentence with its target marked [[like this]], in place of SOURCE.")
     explain: str = option("", "The id of the one use to explain; sentences are A, B and so on.")
     site: tuple[Site, ...] = option((), "A site to report; repeat for several. Without it, every site.")
     sublayer: tuple[str, ...] = option((), "A sub-layer to draw; repeat for several.")
@@ -37,9 +35,7 @@ class Influence(DataView):
     def run(self) -> Result:
         info = self.info
         if info.is_static:
-            raise CtxvizError(
-                f"{info.name} gives a word one vector whatever its context. Choose another model."
-            )
+            raise CtxvizError(f"{info.name} gives a word one vector whatever its context. Choose another model.")
         site = find_site(self.site[0] if self.site else None, info.sites)
         uses, tables, notes = self.explained(), [], [info.hiding]
         with task("Hiding each word in turn", len(uses)) as advance:
@@ -61,9 +57,7 @@ class Influence(DataView):
             title="Which word does it, and where",
             reading=f"The stronger the colour, the further “{target}” moves (1 − cosine) "
             "when that word is hidden. " + _finding(first, site),
-            table=pd.concat(
-                [table.assign(id=use.id)[["id", *table]] for use, table in tables], ignore_index=True
-            ),
+            table=pd.concat([table.assign(id=use.id)[["id", *table]] for use, table in tables], ignore_index=True),
             figure=influence_figure(first, (target, use.start), drawn or sublayers_of(info.sites), site),
             notes=(*dict.fromkeys(notes), "Each sub-layer has its own colour scale.", *info.notices),
             caption=f"{info.name} · site {site}",
@@ -73,9 +67,7 @@ class Influence(DataView):
         uses = (typed_uses(self.sentence) if self.sentence else self.uses()).uses
         if self.explain:
             if self.explain not in set(uses["id"]):
-                raise CtxvizError(
-                    f"No use here has the id {self.explain!r}. {suggest(self.explain, uses['id'])}"
-                )
+                raise CtxvizError(f"No use here has the id {self.explain!r}. {suggest(self.explain, uses['id'])}")
             return uses[uses["id"] == self.explain]
         if len(uses) > MOST_USES:
             raise CtxvizError(
@@ -91,9 +83,7 @@ class Influence(DataView):
             spans = sorted(sorted(spans, key=lambda span: max(start - span[1], span[0] - end))[:MOST_WORDS])
         if not spans:
             return None
-        found = hide_each(
-            sentence, start, end, spans, model=self.model, pooling=self.pooling, precision=self.precision
-        )
+        found = hide_each(sentence, start, end, spans, model=self.model, pooling=self.pooling, precision=self.precision)
         return influence(sentence, spans, found.base, found.hidden)
 
 
@@ -103,8 +93,6 @@ def at_site(table: pd.DataFrame, site: Site) -> pd.DataFrame:
 
 def _finding(table: pd.DataFrame, site: Site) -> str:
     strongest = at_site(table, site).nlargest(2, "distance")
-    named = [
-        f"“{row.word}” ({row.distance:.3f})" for row in strongest.itertuples() if row.distance > _ROUNDING
-    ]
+    named = [f"“{row.word}” ({row.distance:.3f})" for row in strongest.itertuples() if row.distance > _ROUNDING]
     place = f"At layer {site.layer}’s {site.sublayer}"
     return f"{place} it depends most on {', then '.join(named)}." if named else f"{place} no word moves it."

@@ -53,9 +53,7 @@ def ablation(
                 (variant.name, *site, weight, np.mean(gammas), 100 * sum(correct) / tested, baseline)
                 for site, weight in zip(variant.sites, np.mean(weights, axis=0), strict=True)
             ]
-    return pd.DataFrame(
-        rows, columns=["variant", "layer", "sublayer", "weight", "gamma", "score", "baseline"]
-    )
+    return pd.DataFrame(rows, columns=["variant", "layer", "sublayer", "weight", "gamma", "score", "baseline"])
 
 
 def _steps(split: Split) -> int:

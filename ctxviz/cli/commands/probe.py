@@ -30,9 +30,7 @@ _OWN_OPTIONS = {"probe"}.union(*(options for _, options in _COMMANDS.values()))
 def register(app: typer.Typer) -> None:
     probes = typer.Typer(help="Measure what each site knows.", no_args_is_help=True, rich_markup_mode=None)
     for probe, (help, options) in _COMMANDS.items():
-        add_view_command(
-            probes, probe, Probes, help, without=_OWN_OPTIONS - options, run=partial(_run, probe)
-        )
+        add_view_command(probes, probe, Probes, help, without=_OWN_OPTIONS - options, run=partial(_run, probe))
     app.add_typer(probes, name="probe")
 
 

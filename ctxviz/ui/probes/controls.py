@@ -1,18 +1,19 @@
 """Choosing an experiment, and what it learns from and is scored on."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import streamlit as st
 
+from ctxviz.data.dataset import Dataset
 from ctxviz.models.info import known_models
 from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.ui.pickers import sublayer_picker
 from ctxviz.ui.state import PageState
-from ctxviz.views.probes.experiment import training_uses
+from ctxviz.views.probes.experiment import own_test_sets, training_uses
 from ctxviz.views.probes.labels import label_columns
+from ctxviz.views.probes.options import WHOLE_SOURCE, ProbeOptions
 from ctxviz.views.probes.view import Probes
 from ctxviz.views.sources import list_sources
 
@@ -24,9 +25,7 @@ _PROBES = {
     "redundancy": "Redundancy",
     "paper": "The paper",
 }
-_TRAINED = ("wsd", "pos", "both", "mix")
-_WHOLE_DATASETS = {"word": (), "without_form": (), "where": (), "min_sense": 0, "limit": 0}
-_WIDTH = 215
+_WIDTH = 185
 
 
 def probe_controls(state: PageState[Probes]) -> None:
@@ -43,50 +42,54 @@ def probe_controls(state: PageState[Probes]) -> None:
         )
         if state.view.probe not in ("mix", "paper"):
             sublayer_picker(state, state.view.info.sites)
-    for name in ("train", "test", "label_train", "label_test"):
-        state.keep_within(name, dict(list_sources()))
     with st.container(horizontal=True):
-        if state.view.probe in _TRAINED:
-            _sources(state)
-        if state.view.probe in ("pos", "both", "mix"):
-            _label(state)
         if state.view.probe == "redundancy":
             _second_model(state)
+        elif state.view.probe != "paper":
+            _data_controls(state)
 
 
-def _sources(state: PageState[Probes]) -> None:
-    names = dict(list_sources())
-
-    def pick(label: str, name: str, nothing: str) -> None:
-        options = {"": nothing} | {id: f"All of {text}" for id, text in names.items()}
-        st.selectbox(label, options, format_func=options.__getitem__, width=_WIDTH, **state.bind(name))
-
+def _data_controls(state: PageState[Probes]) -> None:
     both = state.view.probe == "both"
-    pick("Senses: learn from" if both else "Learn from", "train", "The sidebar’s uses")
+    sources = {id: f"All of {name}" for id, name in list_sources()}
+    _pick(state, "train", "Senses: learn from" if both else "Learn from", {"": "The sidebar’s uses"} | sources)
     if state.view.train:
-        pick("Score on", "test", "Held-out folds")
-    else:
-        state.assume(test="")
+        state.assume(**WHOLE_SOURCE)
+    _pick(state, "test", "Score on", _test_sets(state.view, sources if state.view.train else {}))
     if both:
-        pick("Labels: learn from", "label_train", "The same")
+        _pick(state, "label_train", "Labels: learn from", {"": "The same"} | sources)
     if both and state.view.label_train:
-        pick("Score labels on", "label_test", "Held-out folds")
+        _pick(state, "label_test", "Score labels on", _test_sets(state.view.for_labels(), sources))
     else:
-        state.assume(label_test="")
-    if state.view.train or (both and state.view.label_train):
-        state.assume(**_WHOLE_DATASETS)
+        state.assume(label_train="", label_test="")
+    if state.view.probe != "wsd":
+        _label(state)
+
+
+def _pick(state: PageState[Probes], name: str, label: str, options: dict[str, str]) -> None:
+    state.keep_within(name, options)
+    st.selectbox(label, options, format_func=options.__getitem__, width=_WIDTH, **state.bind(name))
+
+
+def _test_sets(view: ProbeOptions, sources: dict[str, str]) -> dict[str, str]:
+    data = _training_uses(view)
+    own = {} if data is None else {part: f"Its {part.partition('=')[2]}" for part in own_test_sets(data)}
+    return {"": "Five held-out folds"} | own | {id: name for id, name in sources.items() if id != view.train}
 
 
 def _label(state: PageState[Probes]) -> None:
-    view = state.view
-    columns = []
-    with suppress(CtxvizError):  # the experiment says what is wrong with the data
-        own = view.label_train if view.probe == "both" else ""
-        columns = label_columns(training_uses(replace(view, train=own or view.train)))
+    data = _training_uses(state.view.for_labels())
+    columns = [] if data is None else label_columns(data)
     state.keep_within("label", columns)
     if columns:
         state.assume(label=state.view.label or columns[0])
-        st.selectbox("Predict", columns, width=150, **state.bind("label"))
+        st.selectbox("Predict", columns, width=125, **state.bind("label"))
+
+
+def _training_uses(view: ProbeOptions) -> Dataset | None:
+    with suppress(CtxvizError):  # the experiment says what is wrong with the data
+        return training_uses(view)
+    return None
 
 
 def _second_model(state: PageState[Probes]) -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import streamlit as st
 
+from ctxviz.data.catalogue import CATALOGUE
 from ctxviz.figures.html_table import table_html
 from ctxviz.runtime import jobs, kept
 from ctxviz.runtime.errors import CtxvizError
@@ -16,17 +17,24 @@ from ctxviz.ui.state import PageState
 from ctxviz.views.base import Result
 from ctxviz.views.codec import from_json
 from ctxviz.views.probes.experiment import Experiment
+from ctxviz.views.probes.options import WHOLE_SOURCE
+from ctxviz.views.probes.paper import NoPairs, Paper
 from ctxviz.views.probes.view import Probes
-from ctxviz.views.sources import list_sources
+from ctxviz.views.sources import import_source, list_sources
 
 MOST_UNASKED = 1500  # uses; a larger experiment waits for the button
 MOST_LISTED = 12
 _QUICK = 0.7  # seconds within which a job ends without a progress bar
 
 
-def show_experiment(view: Probes) -> Job | None:
+def show_experiment(state: PageState[Probes]) -> Job | None:
     """The result, or what stands between the user and it. Gives the job whose progress it shows."""
-    experiment = view.experiment()
+    view = state.view
+    try:
+        experiment = view.experiment()
+    except NoPairs as refusal:
+        _offer_cpws(state, str(refusal))
+        return None
     job = jobs.find(experiment.key)
     if experiment.is_kept:
         _show_result(view, experiment.result())
@@ -36,9 +44,7 @@ def show_experiment(view: Probes) -> Job | None:
     if job is not None and job.wait(_QUICK) and job.status == "done":
         _show_result(view, experiment.result(job.result))
         if not experiment.is_kept:
-            text.notice(
-                "This result could not be kept on disk, so it lasts only while the app runs. Save its table."
-            )
+            text.notice("This result could not be kept on disk, so it lasts only while the app runs. Save its table.")
         return job
     text.heading(experiment.title)
     if job is not None and job.status not in ("failed", "cancelled"):
@@ -48,14 +54,26 @@ def show_experiment(view: Probes) -> Job | None:
         return job
     if job is None:
         text.reading(
-            f"{experiment.caption}. The model has up to {experiment.size:,} uses to read, "
-            "which takes minutes."
+            f"{experiment.caption}. The model has up to {experiment.size:,} uses to read, which takes minutes."
         )
+        if view.precision == "exact":
+            text.notes(["Fast precision, under More options, shortens that on most processors."])
     else:
         text.notice(str(job.error or "This job was cancelled."))
     label = "Run" if job is None else "Run again"
     st.button(label, type="primary", icon=":material/play_arrow:", on_click=_start, args=(experiment,))
     return None
+
+
+def _offer_cpws(state: PageState[Probes], refusal: str) -> None:
+    entry = CATALOGUE["cpws"]
+    held = next((id for id, name in list_sources() if name.casefold().startswith("cpws")), None)
+    text.heading(Paper.title)
+    text.reading(refusal)
+    if st.button("Use CPWS" if held else "Download CPWS", type="primary"):
+        state.set(data=held or import_source("catalogue:cpws"), **WHOLE_SOURCE)
+        st.rerun()
+    text.notes([f"{entry.credit}."])
 
 
 def _start(experiment: Experiment) -> Job:
@@ -86,9 +104,7 @@ def _follow(job: Job) -> None:
     if job.status == "waiting":
         said = "Waiting for another job to end"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(
-            steps[-1].fraction if steps else 0.0, text.label("Stopping" if job.stopping else said), width=560
-        )
+        st.progress(steps[-1].fraction if steps else 0.0, text.label("Stopping" if job.stopping else said), width=560)
         st.button("Cancel", key=f"cancel-{job.key}", on_click=job.cancel, disabled=job.stopping)
 
 
@@ -112,9 +128,12 @@ def show_other_work(state: PageState[Probes], shown: Job | None) -> None:
 
 
 def _reopenable() -> Iterator[tuple[kept.Kept, Probes]]:
+    """Long results whose data is in the workspace; a command may have read it from any path."""
     sources = {"", *dict(list_sources())}
     for record in kept.listed():
         with suppress(CtxvizError, KeyError):
             view = from_json(record.about["view"])
-            if isinstance(view, Probes) and not view.site and {view.data, view.train, view.test} <= sources:
-                yield record, view
+            if not isinstance(view, Probes) or view.site or record.about["uses"] <= MOST_UNASKED:
+                continue
+            if {view.data, view.train} <= sources and (view.test in sources or "=" in view.test):
+                yield record, replace(view, wordnet="")

@@ -6,7 +6,7 @@ from functools import cached_property
 from ctxviz.figures.probes import peak, scores_figure
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
-from ctxviz.views.probes.experiment import Experiment, Tables, place
+from ctxviz.views.probes.experiment import DIGITS, Experiment, Tables, place
 from ctxviz.views.probes.labels import LinearProbe
 from ctxviz.views.probes.options import ProbeOptions
 from ctxviz.views.probes.senses import SenseProbe
@@ -21,9 +21,8 @@ class BothProbes(Experiment):
         super().__init__(view)
         if view.label_test and not view.label_train:
             raise CtxvizError("The linear probe has its own test set but none to learn from. Give it both.")
-        own = {"train": view.label_train, "test": view.label_test} if view.label_train else {}
         self.senses = SenseProbe(replace(view, probe="wsd"))
-        self.labels = LinearProbe(replace(view, probe="pos", **own))
+        self.labels = LinearProbe(replace(view.for_labels(), probe="pos"))
         self.caption = f"Senses: {self.senses.caption}. Linear probe: {self.labels.caption}"
 
     @property
@@ -41,7 +40,8 @@ class BothProbes(Experiment):
     def measure(self) -> Tables:
         return self.senses.tables() | {"labels": self.labels.tables()["scores"]}
 
-    tables = measure
+    def tables(self) -> Tables:
+        return self.measure()
 
     def present(self, tables: Tables) -> Result:
         senses, labels, subject = tables["scores"], tables["labels"], self.labels.subject
@@ -62,10 +62,9 @@ class BothProbes(Experiment):
         )
         return Result(
             title=self.title,
-            reading=f"The {subject} (below) is read best at {place(form)}, {form['score']:.1f}%; "
-            "the sense (above) "
+            reading=f"The {subject} (below) is read best at {place(form)}, {form['score']:.1f}%; the sense (above) "
             f"{order if gap else 'in the same layer'}, at {place(meaning)}, {meaning['score']:.1f}%.",
-            table=table,
+            table=table.round(DIGITS),
             figure=scores_figure(panels, drawn),
             notes=tuple(dict.fromkeys([*self.senses.notes, *self.labels.notes])),
         )

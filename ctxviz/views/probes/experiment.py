@@ -10,16 +10,20 @@ import pandas as pd
 
 from ctxviz.analysis.probes.splits import FOLDS, Split, folds, held_out
 from ctxviz.data.dataset import Dataset
+from ctxviz.data.narrowing import as_text
 from ctxviz.extraction.by_site import SiteReader
 from ctxviz.models.sites import Site
 from ctxviz.runtime import kept
-from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result
 from ctxviz.views.codec import to_json
 from ctxviz.views.probes.options import ProbeOptions
 
 METHODS_VERSION = 1  # raise it when a change of method makes kept results untrue
+DIGITS = 3  # of a percentage in a table
 SPAN = ["word", "sentence", "start", "end"]
+_PART_COLUMNS = ("split", "file", "test_set")
+_MOST_PARTS = 10
 
 Tables = dict[str, pd.DataFrame]
 
@@ -64,7 +68,7 @@ class Experiment(ABC):
         if (tables := kept.recall(self.key)) is not None:
             return tables
         tables = self.measure()
-        about = {"title": self.title, "caption": self.caption, "view": to_json(self.view)}
+        about = {"title": self.title, "caption": self.caption, "uses": self.size, "view": to_json(self.view)}
         try:
             kept.keep(self.key, tables, about)
         except OSError as fault:
@@ -92,7 +96,7 @@ class Labelled(NamedTuple):
     def method(self) -> str:
         if self.test is None:
             return f"{self.train.name}, {len(self.train):,} uses, {FOLDS}-fold cross-validation"
-        return f"trained on {self.train.name}, tested on {self.test.name}, {len(self.test):,} uses"
+        return f"tested on {self.test.name}, {len(self.test):,} uses, after learning from {self.train.name}"
 
     def splits(self, uses: pd.DataFrame, strata: np.ndarray | pd.Series, seed: int) -> list[Split]:
         """For `uses` that end with the test uses, if there are any."""
@@ -112,20 +116,42 @@ def labelled(view: ProbeOptions, train: Dataset, column: str) -> Labelled:
         if column not in data.uses or not (known := data.uses[column].notna()).any():
             remedy = "Label some on the Senses page" if column == "sense" else "Name another column"
             raise CtxvizError(
-                f"No use of {data.name} has a {column}, and a probe needs labels. {remedy}, "
-                "or choose other data."
+                f"No use of {data.name} has a {column}, and a probe needs labels. {remedy}, or choose other data."
             )
         if missing := int((~known).sum()):
-            notes.append(
-                f"Left out of {data.name} for having no {column}: {missing:,} of {len(data):,} uses."
-            )
+            notes.append(f"Left out of {data.name} for having no {column}: {missing:,} of {len(data):,} uses.")
         return data.take(known.to_numpy())
 
-    train = with_label(train)
-    test = with_label(replace(view, data=view.test, min_sense=0).uses()) if view.test else None
-    if test is not None and (twice := int(test.uses["use_key"].isin(train.uses["use_key"]).sum())):
-        notes.append(f"{twice:,} of the {len(test):,} test uses are also among the training uses.")
+    if not view.test:
+        return Labelled(with_label(train), None, notes)
+    train, test = map(with_label, _train_and_test(view, train))
+    if twice := int(test.uses["sentence"].isin(train.uses["sentence"].unique()).sum()):
+        notes.append(f"{twice:,} of the {len(test):,} test uses are in sentences that training has too.")
     return Labelled(train, test, notes)
+
+
+def _train_and_test(view: ProbeOptions, data: Dataset) -> tuple[Dataset, Dataset]:
+    column, equals, value = view.test.partition("=")
+    if not equals or column not in data.uses:
+        return data, replace(view, data=view.test, min_sense=0).uses()
+    values = data.uses[column].map(as_text)
+    held = (values == value).to_numpy()
+    if not held.any():
+        raise CtxvizError(f"No use of {data.name} has {view.test}. {suggest(value, values.unique())}")
+    if held.all():
+        raise CtxvizError(f"Every use has {view.test}, which leaves none to learn from. Choose more uses.")
+    return replace(data.take(~held), name=f"the rest of {data.name}"), replace(data.take(held), name=view.test)
+
+
+def own_test_sets(data: Dataset) -> list[str]:
+    """The parts that the data came in, each as the COLUMN=VALUE that holds it out."""
+    parts = {column: data.uses[column].dropna().unique() for column in _PART_COLUMNS if column in data.uses}
+    return [
+        f"{column}={as_text(value)}"
+        for column, values in parts.items()
+        if 2 <= len(values) <= _MOST_PARTS
+        for value in values
+    ]
 
 
 def sampled(data: Dataset, most: int, seed: int, notes: list[str]) -> Dataset:

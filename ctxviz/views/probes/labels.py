@@ -9,7 +9,7 @@ from ctxviz.data.dataset import USE_COLUMNS, Dataset
 from ctxviz.figures.probes import Panel, mix_figure, peak, scores_figure
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result
-from ctxviz.views.probes.experiment import SPAN, Experiment, Tables, labelled, place, sampled, training_uses
+from ctxviz.views.probes.experiment import DIGITS, SPAN, Experiment, Tables, labelled, place, sampled, training_uses
 from ctxviz.views.probes.options import ProbeOptions
 
 MOST_USES = 50_000  # to learn from, and to score: one site of them all must fit in memory
@@ -53,9 +53,7 @@ class _LabelProbe(Experiment):
 class LinearProbe(_LabelProbe):
     def __init__(self, view: ProbeOptions) -> None:
         super().__init__(view)
-        self.title = (
-            "Part of speech" if self.column in PARTS_OF_SPEECH else f"A linear probe for {self.column}"
-        )
+        self.title = "Part of speech" if self.column in PARTS_OF_SPEECH else f"A linear probe for {self.column}"
 
     def measure(self) -> Tables:
         arrays, sites = self.reader().arrays(), len(self.view.sites)
@@ -67,10 +65,8 @@ class LinearProbe(_LabelProbe):
 
     def controls(self, scores: pd.DataFrame) -> str:
         return (
-            f"Always answering with the commonest label gets {scores['baseline'].iloc[0]:.1f}%; "
-            "the same probe "
-            f"trained on shuffled labels gets {scores['control'].min():.1f}% to "
-            f"{scores['control'].max():.1f}%."
+            f"Always answering with the commonest label gets {scores['baseline'].iloc[0]:.1f}%; the same probe "
+            f"trained on shuffled labels gets {scores['control'].min():.1f}% to {scores['control'].max():.1f}%."
         )
 
     def present(self, tables: Tables) -> Result:
@@ -80,9 +76,8 @@ class LinearProbe(_LabelProbe):
         return Result(
             title=self.title,
             reading=f"A linear probe reads the {self.subject} best at {place(best)}: "
-            f"{best['score']:.1f}% correct "
-            f"there{ending}.",
-            table=scores,
+            f"{best['score']:.1f}% correct there{ending}.",
+            table=scores.round(DIGITS),
             figure=scores_figure([self.panel(tables)], drawn),
             notes=(self.controls(scores),),
         )
@@ -94,9 +89,7 @@ class LayerMix(_LabelProbe):
     def __init__(self, view: ProbeOptions) -> None:
         layers = variants(view.info.sites)[-1].sites
         if len(layers) < 2 or len({view.info.widths[site] for site in layers}) > 1:
-            raise CtxvizError(
-                f"{view.info.name} has no layers of one width to mix. Choose a contextual model."
-            )
+            raise CtxvizError(f"{view.info.name} has no layers of one width to mix. Choose a contextual model.")
         super().__init__(view)
 
     def measure(self) -> Tables:
@@ -113,15 +106,13 @@ class LayerMix(_LabelProbe):
         return Result(
             title=self.title,
             reading=f"A learned mix of all layers (λ = 0.001) gets the {self.subject} right for "
-            f"{heaviest['score']:.1f}% of uses and leans most on layer {heaviest['layer']}; "
-            "the last layer alone "
+            f"{heaviest['score']:.1f}% of uses and leans most on layer {heaviest['layer']}; the last layer alone "
             f"gets {last['score'].iloc[0]:.1f}%, and the static vector {static['score'].iloc[0]:.1f}%.",
-            table=table,
+            table=table.round({"score": DIGITS, "baseline": DIGITS}),
             figure=mix_figure(table),
             notes=(
-                "The mix is γ times the softmax-weighted sum of the standardised layers, "
-                "learned with a linear "
-                "probe. λ pulls the weights towards the plain average.",
+                "The mix is γ times the softmax-weighted sum of the standardised layers, learned with a linear probe. "
+                "λ pulls the weights towards the plain average.",
             ),
         )
 

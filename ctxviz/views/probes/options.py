@@ -1,23 +1,24 @@
 """What can be chosen about a probe."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from ctxviz.models.sites import Site, default_sublayers, find_site, sublayers_of
 from ctxviz.views.base import option
 from ctxviz.views.data_view import DataView
 
 Probe = Literal["wsd", "pos", "both", "mix", "redundancy", "paper"]
+WHOLE_SOURCE: dict[str, Any] = {"word": (), "without_form": (), "where": (), "min_sense": 0, "limit": 0}
 
 
 @dataclass(frozen=True, kw_only=True)
 class ProbeOptions(DataView):
     probe: Probe = option("wsd", "Which experiment.")  # noqa: RUF009
     train: str = option("", "The source to learn from, in place of SOURCE.")
-    test: str = option("", "The source to be scored on. Without it, five-fold cross-validation.")
+    test: str = option("", "The source to be scored on, or COLUMN=VALUE to hold those uses out. Else five folds.")
     wordnet: str = option("", "WordNet's zip or folder, for first senses. Without it, one that is at hand.")
     label: str = option("", "The column to predict. Without it, upos, else pos, else sense.")
-    label_train: str = option("", "The source that the linear probe learns from, if it has one of its own.")
+    label_train: str = option("", "A source of its own for the linear probe, which learns from all of it.")
     label_test: str = option("", "The source that the linear probe is then scored on.")
     against: str = option("", "A second model, whose sites are compared with the first's.")
     site: tuple[Site, ...] = option((), "A site to probe; repeat for several. Without it, every site.")
@@ -28,6 +29,12 @@ class ProbeOptions(DataView):
         offered = self.info.sites
         wanted = {find_site(site, offered) for site in self.site}
         return [site for site in offered if site in wanted or not wanted]
+
+    def for_labels(self) -> "ProbeOptions":
+        """What the linear probe works on when it stands beside the sense probe."""
+        if self.probe != "both" or not self.label_train:
+            return self
+        return replace(self, train=self.label_train, test=self.label_test, labels="", **WHOLE_SOURCE)
 
     def drawn(self, sites: list[Site]) -> list[str]:
         """The sub-layers of the figure."""

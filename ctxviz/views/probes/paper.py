@@ -23,25 +23,25 @@ PUBLISHED = {"sublayersim": _SUBLAYERSIM, "wesim": _WESIM, "l2_joint_pca": _L2, 
 ALL_LAYERS = "all"
 
 
+class NoPairs(CtxvizError):
+    pass
+
+
 class Paper(Experiment):
     title = "The sub-layer paper, measured again"
 
     def __init__(self, view: ProbeOptions) -> None:
         super().__init__(view)
         if not set(PAPER_SUBLAYERS) <= set(sublayers_of(view.info.sites)) or view.info.depth < 2:
-            raise CtxvizError(
-                f"{view.info.name} lacks the paper’s three sub-layers. Choose a model like BERT."
-            )
+            raise CtxvizError(f"{view.info.name} lacks the paper’s three sub-layers. Choose a model like BERT.")
         data = view.uses()
         if data.pairs is None or data.pairs.empty:
-            raise CtxvizError(
-                f"The paper compares the pairs of CPWS, and these uses of {data.name} come without pairs. "
-                "Get CPWS from the catalogue and choose it as the data."
+            raise NoPairs(
+                f"The paper compares the rated pairs of CPWS, and these uses of {data.name} come without pairs. "
+                "Choose CPWS as the data."
             )
         if len(data) > MOST_CACHED:
-            raise CtxvizError(
-                f"This takes at most {MOST_CACHED:,} uses, not {len(data):,}. Choose some words."
-            )
+            raise CtxvizError(f"This takes at most {MOST_CACHED:,} uses, not {len(data):,}. Choose some words.")
         self.data = Dataset(data.uses[["id", *SPAN]], data.pairs[["id1", "id2"]])
         self.caption = f"{view.info.name} · {data.name}, {len(data.pairs):,} pairs"
 
@@ -61,9 +61,7 @@ class Paper(Experiment):
                 alone = np.stack([_own_plane(path) for path in stack])
                 frame = by_site.loc[[sublayer]].assign(
                     l2_joint_pca=pair_distances(stack, pairs.first, pairs.second).mean(axis=1),
-                    l2_separate_pca=np.square(alone[pairs.first] - alone[pairs.second])
-                    .sum(axis=2)
-                    .mean(axis=0),
+                    l2_separate_pca=np.square(alone[pairs.first] - alone[pairs.second]).sum(axis=2).mean(axis=0),
                 )
                 frames.append(frame[list(MEASURES)].reset_index())
                 advance(1)
@@ -74,9 +72,7 @@ class Paper(Experiment):
         by_layer = layers.melt(["sublayer", "layer"], var_name="measure", value_name="measured")
         means = by_layer.groupby(["measure", "sublayer"], sort=False)["measured"].mean().reset_index()
         means["published"] = np.concatenate([PUBLISHED.get(measure, [np.nan] * 3) for measure in MEASURES])
-        table = pd.concat(
-            [means.assign(layer=ALL_LAYERS), by_layer.astype({"layer": str})], ignore_index=True
-        )
+        table = pd.concat([means.assign(layer=ALL_LAYERS), by_layer.astype({"layer": str})], ignore_index=True)
         ours = means.loc[means["measure"] == "sublayersim", "measured"].to_numpy()
         order = "the same" if (np.argsort(ours) == np.argsort(_SUBLAYERSIM)).all() else "another"
         return Result(
@@ -87,9 +83,8 @@ class Paper(Experiment):
             figure=paper_figure(layers, means),
             typeset=paper_table(means),
             notes=(
-                "Published values are those of Vijayakumar et al. (2023) for bert-base-uncased, "
-                "on pairs that "
-                "are unpublished. The preceding word is a control, and explains nothing by itself. "
+                "Published values are those of Vijayakumar et al. (2023) for bert-base-uncased, on pairs that are "
+                "unpublished. The preceding word is a control, and explains nothing by itself. "
                 "With a PCA for each sentence, distances depend on the axes’ arbitrary signs.",
             ),
         )

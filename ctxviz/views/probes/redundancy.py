@@ -27,9 +27,7 @@ class Redundancy(Experiment):
         self.other_sites = view.sites if self.within else self.other.sites
         data = sampled(view.uses(), MOST_USES, view.seed, self.notes)
         if len(data) < FEWEST_USES:
-            raise CtxvizError(
-                f"Comparing sites takes at least {FEWEST_USES} uses. Choose more words or uses."
-            )
+            raise CtxvizError(f"Comparing sites takes at least {FEWEST_USES} uses. Choose more words or uses.")
         self.data = Dataset(data.uses[SPAN])
         self.caption = ("" if self.within else f"{self.other.name} against ") + view.caption(data)
 

@@ -14,15 +14,15 @@ from ctxviz.figures.probes import Panel, peak, scores_figure
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
-from ctxviz.views.probes.experiment import SPAN, Experiment, Tables, labelled, place, training_uses
+from ctxviz.views.probes.experiment import DIGITS, SPAN, Experiment, Tables, labelled, place, training_uses
 from ctxviz.views.probes.options import ProbeOptions
 
 CENTROID_BYTES = 3 * 2**30
 FIRST_SENSE, COMMONEST_SENSE = "WordNet’s first sense", "the commonest sense"
 DEVELOPMENT_SET = "semeval2007"  # Peters et al. report the other four together
+ELMO_SUBSET, ELMO_SCORE = f"without_{DEVELOPMENT_SET}", 69.0
 
 _KEY = re.compile(r"[^%\s;]+%[1-5]:\d\d:\d\d:[^\s;]*")
-_TEST_SET = r"^(.+)\.d\d+\.s\d+\.t\d+$"  # the ids of the unified evaluation sets
 _POS_OF_DIGIT = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 _POS_OF_TAG = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
@@ -47,9 +47,7 @@ class SenseProbe(Experiment):
                 )
             uses = pd.concat([uses, test], ignore_index=True)
         if uses.groupby("lemma")["sense"].nunique().max() < 2:
-            raise CtxvizError(
-                "No word here has two senses, so there is nothing to tell apart. Choose others."
-            )
+            raise CtxvizError("No word here has two senses, so there is nothing to tell apart. Choose others.")
         self.data = Dataset(uses)
         self.splits = given.splits(uses, uses["lemma"] + " " + uses["sense"], view.seed)
         self.first_senses = self._first_senses(keyed)
@@ -63,9 +61,7 @@ class SenseProbe(Experiment):
                 cause = "WordNet is not at hand" if keyed else "These senses are not WordNet’s keys"
                 self.notes.append(f"{cause}, so the commonest sense in training stands in for the first.")
             return {}
-        return {
-            lemma: key for lemma in self.data.uses["lemma"].unique() if (key := _first_key(wordnet, lemma))
-        }
+        return {lemma: key for lemma in self.data.uses["lemma"].unique() if (key := _first_key(wordnet, lemma))}
 
     def depends_on(self) -> tuple[object, ...]:
         return len(self.splits[0].test), self.first_senses
@@ -116,34 +112,45 @@ class SenseProbe(Experiment):
             reading=f"Each use takes the sense whose mean vector is nearest: that is right most often at "
             f"{place(best)}, for {best['score']:.1f}% of uses, against {baseline['score']:.1f}% for always "
             f"taking {self.baseline_name}.",
-            table=scores,
+            table=scores.assign(baseline=baseline["score"]).round(DIGITS),
             figure=scores_figure([self.panel(tables)], drawn),
-            notes=tuple(notes),
+            notes=(*notes, *_against_elmo(best)),
         )
 
 
+def _against_elmo(best: pd.Series) -> list[str]:
+    if ELMO_SUBSET not in best:
+        return []
+    return [
+        f"Without SemEval-2007 the best site gets {best[ELMO_SUBSET]:.1f}; on that part of the unified test sets, "
+        f"Peters et al. (2018) report {ELMO_SCORE} for their biLM’s second layer."
+    ]
+
+
 def _has_keys(data: Dataset) -> bool:
-    return all(_KEY.match(sense) for sense in data.uses["sense"].unique())
+    return all(_KEY.fullmatch(sense) for sense in data.uses["sense"].unique())
 
 
 def _described(data: Dataset, *, keyed: bool, tested: bool = False) -> pd.DataFrame:
     """Adds the `lemma` among whose senses a use chooses, and the senses `accepted` for it, a line each."""
     uses = data.uses
-    lemmas, senses, accepted = uses["word"].str.casefold(), uses["sense"], uses["sense"]
+    lemmas, senses = uses["word"].str.casefold(), uses["sense"]
     if keyed and _has_keys(data):
-        keys = [_KEY.findall(text) for text in _gold(uses)]
-        senses = pd.Series([found[0] for found in keys])
-        accepted = pd.Series(["\n".join(found) for found in keys])
-        of_key = senses.map(_lemma_of_key)
+        of_key = senses.map({key: _lemma_of_key(key) for key in senses.unique()})
         # A test set names its own lemma and part of speech: its keys are only for scoring.
         tags = uses["pos"].map(_POS_OF_TAG).astype("str") if tested and "pos" in uses else None
         lemmas = of_key if tags is None else (lemmas.str.replace(" ", "_") + "%" + tags).fillna(of_key)
-    test_set = uses["id"].str.extract(_TEST_SET)[0].fillna("") if tested else ""
-    return uses[SPAN].assign(lemma=lemmas, sense=senses, accepted=accepted, test_set=test_set)
+    test_set = uses["test_set"].astype("str").fillna("") if tested and "test_set" in uses else ""
+    return uses[SPAN].assign(lemma=lemmas, sense=senses, accepted=_accepted(uses), test_set=test_set)
 
 
-def _gold(uses: pd.DataFrame) -> pd.Series:
-    return uses["sense"]
+def _accepted(uses: pd.DataFrame) -> pd.Series:
+    """Every key that the data lists for a use, unless it has been given another sense since."""
+    if "sense_keys" not in uses:
+        return uses["sense"]
+    listed = uses["sense_keys"].astype("str")
+    unchanged = listed.str.replace(" .*", "", regex=True) == uses["sense"]
+    return listed.str.replace(" ", "\n").where(unchanged, uses["sense"])
 
 
 def _lemma_of_key(key: str) -> str:
@@ -158,9 +165,9 @@ def _first_key(wordnet: WordNet, lemma: str) -> str | None:
 
 def _subsets(test_sets: pd.Series) -> dict[str, np.ndarray]:
     subsets = {"score": np.ones(len(test_sets), bool)}
-    names = [name for name in test_sets.unique() if name and name not in ("layer", "sublayer", "score")]
+    names = [name for name in test_sets.unique() if name and name not in ("layer", "sublayer", "score", "baseline")]
     if len(names) > 1:
         subsets |= {name: (test_sets == name).to_numpy() for name in names}
         if DEVELOPMENT_SET in names:
-            subsets[f"without_{DEVELOPMENT_SET}"] = ~subsets[DEVELOPMENT_SET]
+            subsets[ELMO_SUBSET] = ~subsets[DEVELOPMENT_SET]
     return subsets

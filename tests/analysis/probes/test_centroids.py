@@ -23,9 +23,7 @@ def in_batches(vectors, asked):
 def plain_guess(row, train, lemmas, senses, vectors):
     known = train[lemmas[train] == lemmas[row]]
     means = {sense: vectors[known[senses[known] == sense]].mean(axis=0) for sense in set(senses[known])}
-    return max(
-        means, key=lambda sense: means[sense] @ vectors[row] / np.linalg.norm(means[sense]), default="none"
-    )
+    return max(means, key=lambda sense: means[sense] @ vectors[row] / np.linalg.norm(means[sense]), default="none")
 
 
 @pytest.mark.parametrize("most_centroids", [1, 20, 1000])
@@ -34,21 +32,15 @@ def test_guesses_are_those_of_a_plain_loop(crossed, most_centroids):
     random = np.random.default_rng(1)
     lemmas = np.array(["single"] * 5 + [*random.choice(list("abcde"), 150), "single", "unseen"])
     senses = np.where(lemmas == "single", "1", random.choice(list("123"), len(lemmas)))
-    vectors = {
-        site: random.normal(size=(len(lemmas), 5 + i)).astype(np.float32) for i, site in enumerate(SITES)
-    }
+    vectors = {site: random.normal(size=(len(lemmas), 5 + i)).astype(np.float32) for i, site in enumerate(SITES)}
     splits = folds(list(map(str, range(len(lemmas)))), senses, 0) if crossed else held_out(100, 57)
     asked = []
 
-    guesses = nearest_sense(
-        lemmas, senses, splits, in_batches(vectors, asked), SITES, most_centroids=most_centroids
-    )
+    guesses = nearest_sense(lemmas, senses, splits, in_batches(vectors, asked), SITES, most_centroids=most_centroids)
 
     for i, site in enumerate(SITES):
         expected = {
-            row: plain_guess(row, train, lemmas, senses, vectors[site])
-            for train, test in splits
-            for row in test
+            row: plain_guess(row, train, lemmas, senses, vectors[site]) for train, test in splits for row in test
         }
         assert guesses.by_site[i].fillna("none").to_dict() == expected
     assert set(lemmas[asked]) == set("abcde")
@@ -57,9 +49,7 @@ def test_guesses_are_those_of_a_plain_loop(crossed, most_centroids):
 def test_equal_vectors_give_the_commonest_sense():
     senses = ["rare", "usual", "usual", "usual", "rare"]
     vectors = {SITES[0]: np.tile(np.float32([0.1, 0.7, 0.3]), (5, 1))}
-    guesses = nearest_sense(
-        ["w"] * 5, senses, held_out(4, 1), in_batches(vectors, []), SITES[:1], most_centroids=9
-    )
+    guesses = nearest_sense(["w"] * 5, senses, held_out(4, 1), in_batches(vectors, []), SITES[:1], most_centroids=9)
     assert guesses.by_site[0].tolist() == guesses.commonest.tolist() == ["usual"]
 
 

@@ -16,9 +16,7 @@ from ctxviz.runtime.errors import CtxvizError
 def planted(labels, width, strength, seed):
     random = np.random.default_rng(seed)
     signal = strength * random.normal(size=(labels.max() + 1, width))[labels]
-    return ((signal + random.normal(size=signal.shape)) * random.uniform(0.1, 9, width) + 5).astype(
-        np.float32
-    )
+    return ((signal + random.normal(size=signal.shape)) * random.uniform(0.1, 9, width) + 5).astype(np.float32)
 
 
 @pytest.mark.parametrize(("train", "width", "strength"), [(600, 30, 0.3), (90, 400, 0.15)])
@@ -40,9 +38,7 @@ def test_the_linear_probe_is_logistic_regression_and_its_control_learns_nothing(
 def test_the_mix_finds_the_one_layer_that_knows_unless_lambda_holds_it_back():
     labels = np.random.default_rng(0).choice(3, 1000)
     sites = [EMBEDDING, *(Site(layer, "output") for layer in (1, 2, 3))]
-    vectors = {
-        site: planted(labels, 40, 0.5 * (site.layer == 2), site.layer).astype(np.float16) for site in sites
-    }
+    vectors = {site: planted(labels, 40, 0.5 * (site.layer == 2), site.layer).astype(np.float16) for site in sites}
 
     table = ablation(vectors, labels, held_out(700, 300), seed=0).set_index(["variant", "layer"])
 
