@@ -32,6 +32,7 @@ class Curve:
     dash: str = "solid"
     band: Any = None  # lower and upper values
     faded: bool = False  # another curve is highlighted
+    last: bool = False  # in the legend
     detail: str = ""  # tells apart curves of one name on hover
 
 
@@ -103,6 +104,7 @@ def curve_trace(curve: Curve) -> dict[str, Any]:
         "y": np.asarray(curve.y, float).tolist(),
         "name": plain(curve.name),
         "legendgroup": curve.name,
+        "legendrank": 2000 if curve.last else 1000,
         "mode": "lines+markers",
         "opacity": 0.25 if curve.faded else 1,
         "line": {"color": curve.style.colour, "width": 2.2, "dash": curve.dash},

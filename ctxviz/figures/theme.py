@@ -68,7 +68,7 @@ _AXIS = {
     "ticks": "outside",
     "ticklen": 4,
     "automargin": True,
-    "title": {"standoff": 8},
+    "title": {"standoff": 8, "font": {"size": 14}},
 }
 TEMPLATE = go.layout.Template(
     layout={

@@ -30,7 +30,9 @@ _first_page_shown = threading.Event()
 
 def main() -> None:
     page = st.navigation(pages(), position="top")
-    st.set_page_config(page_title=f"{page.title} · ctxviz", page_icon=_HERE / "icon.svg", layout="wide")
+    st.set_page_config(
+        page_title=f"{page.title} · ctxviz", page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=250
+    )
     st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg")
     st.html(_STYLES)
     try:

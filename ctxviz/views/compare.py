@@ -14,10 +14,10 @@ from ctxviz.figures.curves import Curve, Panel, panels_figure
 from ctxviz.figures.paths import Plane, paths_figure
 from ctxviz.figures.theme import DASHES, category_styles, sublayer_style
 from ctxviz.figures.typeset import marked
-from ctxviz.models.sites import Site, default_sublayers, in_words, sites_along, sublayers_of
+from ctxviz.models.sites import Site, default_sublayers, sites_along, sublayers_of
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result, option
-from ctxviz.views.curves.study import WESIM_NOTE
+from ctxviz.views.curves.study import HEIGHTS_NOTE, WESIM_NOTE
 from ctxviz.views.data_view import DataView
 from ctxviz.views.typed import LETTERS, examples, typed_uses
 
@@ -120,16 +120,17 @@ class _Comparison:
             if self.vectors.info.left_to_right:
                 cause = f"{self.vectors.info.name} reads left to right, and the sentences differ only after the target"
             return f"The targets' vectors are identical at every site: {cause}."
-        means = cosines.mean(axis=1)
-        drawn = [row for row, site in enumerate(self.sites) if site.sublayer in self.sublayers]
-        lowest = min(drawn, key=means.__getitem__)
-        return (
-            f"The lower a curve, the more context has pulled the targets apart: most at {in_words(self.sites[lowest])} "
-            f"(cosine {means[lowest]:.2f}), and they leave the model at {means[-1]:.2f}."
-        )
+        followed = self.view.highlight if self.view.highlight in self.sublayers else self.sublayers[-1]
+        sites = sites_along(self.sites, followed)
+        means = cosines[[self.sites.index(site) for site in sites]].mean(axis=1)
+        reading = f"The lower a curve, the further context has pulled the targets apart: at {followed} their cosine "
+        if len(sites) < 2 or np.diff(means).min() >= 0:
+            return f"{reading}ends at {means[-1]:.2f}."
+        steepest = sites[np.diff(means).argmin() + 1]
+        return f"{reading}goes from {means[0]:.2f} to {means[-1]:.2f}, falling most in layer {steepest.layer}."
 
     def _notes(self, dashes: dict[int, str]) -> tuple[str, ...]:
-        notes = []
+        notes = [HEIGHTS_NOTE] if len(self.sublayers) > 1 else []
         if len(dashes) > 2:
             notes.append("The left curves are means over all pairs, shaded from the lowest pair to the highest.")
         lines = ", ".join(f"{LETTERS[use]} is {_DASH_NAMES[dash]}" for use, dash in dashes.items())

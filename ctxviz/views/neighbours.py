@@ -110,11 +110,14 @@ class NeighboursView(DataView):
 
     def _finding(self, hits: pd.DataFrame) -> str:
         parts = []
-        for query, own in hits.groupby("query")["word" if self.among == "words" else "sense"]:
+        by_source = hits.groupby("query")["word" if self.among == "words" else "sense"]
+        for ordinal, (_, own) in zip(("first", "second", "third"), by_source, strict=False):
             if len(counts := own.value_counts()):
-                verb = "is" if counts.iloc[0] == 1 else "are"
-                parts.append(f"{counts.iloc[0]} of {query}'s {len(own)} nearest {verb} “{counts.index[0]}”")
-        return " and ".join(parts[:3]) or f"each source finds its own (cosines up to {hits['similarity'].max():.2f})"
+                share = f"all {len(own)}" if counts.iloc[0] == len(own) else f"{counts.iloc[0]} of {len(own)}"
+                parts.append(f"“{counts.index[0]}” for the {ordinal} ({share})")
+        if not parts:
+            return f"each source finds its own (cosines up to {hits['similarity'].max():.2f})"
+        return f"the nearest are {' and '.join(parts)}"
 
     def _searched(self, pool: Dataset) -> str:
         measure = "Cosine" if self.normalise == "none" else f"Cosine of {self.normalise}d vectors"

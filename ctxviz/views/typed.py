@@ -1,12 +1,12 @@
 """Sentences that the user typed, and uses of the data that stand in for them until then."""
 
 import re
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from ctxviz.data.dataset import Dataset
+from ctxviz.data.inflection import forms_of
 from ctxviz.data.marks import parse_marked, with_marks
 from ctxviz.data.tokens import word_spans
 from ctxviz.runtime.errors import CtxvizError
@@ -32,19 +32,19 @@ def is_marked(text: str) -> bool:
     return len(parse_marked(text)[1]) == 1
 
 
-def mark_like(text: str, words: Sequence[str]) -> str:
-    """Mark the one word of an unmarked sentence that looks like a form of these, if there is just one."""
+def mark_like(text: str, words: Sequence[str], language: str = "en") -> str:
+    """Mark the one word of an unmarked sentence that is one of these, or else a form of one, if there is just one."""
     sentence, spans = parse_marked(text)
     if spans:
         return with_marks(sentence, *spans[0])
-    found = {match.span() for word in words for match in re.finditer(rf"\b{re.escape(word)}\b", sentence, re.I)}
-    found = found or {span for span in word_spans(sentence) for word in words if _alike(sentence[slice(*span)], word)}
+    found = _places(sentence, words) or _places(sentence, {form for w in words for form in forms_of(w, language)})
     return with_marks(sentence, *found.pop()) if len(found) == 1 else text
 
 
-def _alike(one: str, other: str) -> bool:
-    stem = len(list(takewhile(bool, map(str.__eq__, one.casefold(), other.casefold()))))
-    return stem >= max(3, min(len(one), len(other)) - 1, max(len(one), len(other)) - 4)
+def _places(sentence: str, words: Iterable[str]) -> set[tuple[int, int]]:
+    starts, ends = ({span[side] for span in word_spans(sentence)} for side in (0, 1))
+    matches = (match for word in words for match in re.finditer(re.escape(word), sentence, re.IGNORECASE))
+    return {match.span() for match in matches if match.start() in starts and match.end() in ends}
 
 
 def examples(data: Dataset, count: int = 2) -> tuple[str, ...]:

@@ -30,7 +30,8 @@ def sentence_editor(state: PageState[Any]) -> tuple[str, ...]:
         edit = st.session_state[key].edit
         st.session_state[f"{key}-seen"] = edit["number"]
         targets = [row["text"][slice(*row["target"])] for row in edit["rows"] if row["target"]]
-        state.set(sentence=[_as_text(row, [*targets, *state.view.word]) for row in edit["rows"]])
+        words = [*targets, *state.view.word]
+        state.set(sentence=[_as_text(row, words, state.view.language) for row in edit["rows"]])
 
     # Letters go to the sentences that are compared, so one that still lacks its target has none.
     letters = iter(zip(LETTERS, PALETTE, strict=False))
@@ -44,8 +45,8 @@ def sentence_editor(state: PageState[Any]) -> tuple[str, ...]:
     return tuple(filter(is_marked, state.view.sentence))
 
 
-def _as_text(row: dict[str, Any], words: list[str]) -> str:
-    return with_marks(row["text"], *row["target"]) if row["target"] else mark_like(row["text"], words)
+def _as_text(row: dict[str, Any], words: list[str], language: str) -> str:
+    return with_marks(row["text"], *row["target"]) if row["target"] else mark_like(row["text"], words, language)
 
 
 def _check_count(sentences: tuple[str, ...]) -> None:

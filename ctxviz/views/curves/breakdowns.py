@@ -1,81 +1,26 @@
-"""The same measures cut another way: averaged over layers, word by word, by position and by length."""
+"""The same measures cut another way: word by word, by position and by length."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from ctxviz.analysis import estimates
 from ctxviz.analysis.estimates import Observations
-from ctxviz.analysis.paths import layer_stack, pair_distances
 from ctxviz.analysis.similarity import site_frame
 from ctxviz.data.tokens import word_spans
 from ctxviz.figures.curves import MEASURE_NAMES, Curve, Panel, panels_figure, words_heatmap
 from ctxviz.figures.theme import sublayer_style
-from ctxviz.figures.typeset import Cell, TypesetTable
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
 from ctxviz.views.curves.by_layer import NO_SENSES
-from ctxviz.views.curves.study import WESIM_NOTE, Study, band_at, drawn_sublayers
+from ctxviz.views.curves.study import WESIM_NOTE, Study, band_at, drawn_sublayers, with_layers
 from ctxviz.views.curves.value import CurvesOptions
 
-_MOST_PAIRS_FOR_PCA = 300
 _MOST_WORDS = 60
-_SUMMARY_ROWS = {
-    "sublayersim": "SubLayerSim",
-    "wesim": "WESim",
-    "squared_l2": "Squared L2 in the PCA plane",
-    "auc": "Sense separation (AUC)",
-}
-
-
-def summary(view: CurvesOptions, studies: Sequence[Study]) -> Result:
-    study = _with_layers(studies[0])
-    sublayers = drawn_sublayers(view, study)
-    layered = study.table[study.table["layer"] > 0]
-    means = layered.groupby("sublayer")[["sublayersim", "wesim", "auc"]].mean().loc[sublayers]
-    means["squared_l2"] = [_mean_distance(study, sublayer) for sublayer in sublayers]
-    shown = [measure for measure in _SUMMARY_ROWS if means[measure].notna().any()]
-    rows = tuple(
-        (
-            Cell(_SUMMARY_ROWS[measure]),
-            *(Cell("–" if np.isnan(v) else f"{v:.3f}", number=True) for v in means[measure]),
-        )
-        for measure in shown
-    )
-    header = (Cell(), *(Cell(name, colour=sublayer_style(name).colour, number=True) for name in sublayers))
-    reading = f"Uses are least alike at {means['sublayersim'].idxmin()}"
-    if "auc" in shown:
-        reading += f", and senses are best told apart at {means['auc'].idxmax()}"
-    sampled = f", over a seeded sample of {_MOST_PAIRS_FOR_PCA} pairs" if len(study.pairs) > _MOST_PAIRS_FOR_PCA else ""
-    return Result(
-        title="Means over the layers",
-        reading=f"{reading}, on average over the {study.info.depth} layers of {study.info.name}.",
-        table=means[list(_SUMMARY_ROWS)].reset_index(),
-        typeset=TypesetTable(header, (rows,)),
-        notes=(f"Distances come from one PCA over both uses' layers{sampled}. They grow with a sub-layer's scale.",),
-    )
-
-
-@lru_cache(maxsize=32)
-def _mean_distance(study: Study, sublayer: str) -> float:
-    observed = study.observe("sublayersim")
-    if len(study.pairs) > _MOST_PAIRS_FOR_PCA:
-        # Words take turns, so that those with few pairs are not left out of a mean in which they count in full.
-        shuffled = np.random.default_rng(study.view.seed).permutation(len(study.pairs))
-        turn = pd.Series(shuffled).groupby(observed.word[shuffled]).cumcount().to_numpy()
-        ordered = shuffled if observed.pooled else shuffled[np.argsort(turn, kind="stable")]
-        observed = observed.where(ordered[:_MOST_PAIRS_FOR_PCA])
-    rows, ends = np.unique([observed.first, observed.second], return_inverse=True)
-    stack = layer_stack(study.vectors(), sublayer, rows, study.view.normalise)
-    distances = pair_distances(stack, *ends.reshape(2, -1))
-    return float(replace(observed, statistic=estimates.mean, values=distances).overall.mean())
 
 
 def words(view: CurvesOptions, studies: Sequence[Study]) -> Result:
-    study = _with_layers(studies[0])
+    study = with_layers(studies[0])
     sublayer = drawn_sublayers(view, study)[-1]
     by_word = _observed(view, study).by_word
     rows = [row for row in study.rows_of(sublayer) if study.info.sites[row].layer > 0]
@@ -98,7 +43,7 @@ def words(view: CurvesOptions, studies: Sequence[Study]) -> Result:
 
 def split(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     """A panel for each group of uses, from the pairs that lie wholly in it."""
-    study = _with_layers(studies[0])
+    study = with_layers(studies[0])
     groups = _groups(study.data.uses, view.show)
     observed, sublayers = _observed(view, study), drawn_sublayers(view, study)
     layers = study.table["layer"].to_numpy()
@@ -157,9 +102,3 @@ def _observed(view: CurvesOptions, study: Study) -> Observations:
     if not study.has(view.measure):
         raise CtxvizError(NO_SENSES)
     return study.observe(view.measure)
-
-
-def _with_layers(study: Study) -> Study:
-    if study.info.is_static:
-        raise CtxvizError(f"{study.info.name} has no layers to go through. Pick a contextual model.")
-    return study

@@ -14,7 +14,7 @@ from ctxviz.figures.theme import GREY, Style
 from ctxviz.models.sites import in_words, sublayers_of
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
-from ctxviz.views.curves.study import WESIM_NOTE, Study, curves_of, drawn_sublayers, table_of
+from ctxviz.views.curves.study import HEIGHTS_NOTE, WESIM_NOTE, Study, curves_of, drawn_sublayers, table_of
 from ctxviz.views.curves.value import CurvesOptions
 
 NO_SENSES = "This needs pairs of the same sense and pairs of different senses. Label some uses on the Senses page."
@@ -36,25 +36,50 @@ def panel(view: CurvesOptions, studies: Sequence[Study], measure: str, sublayers
 def overview(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     study, sublayers = studies[0], drawn_sublayers(view, studies[0])
     measures = [measure for measure in view.panel if study.has(measure)] or ["sublayersim"]
-    where, lowest = study.best("sublayersim", sublayers, lowest=True)
-    model = f" in {study.info.name}" if len(studies) > 1 else ""
-    reading = f"The lower a curve, the more context has changed the word: uses{model} are least alike at {where}"
-    reading += f" ({lowest:.2f})"
+    notes = [study.how_paired(), *([HEIGHTS_NOTE] if len(sublayers) > 1 and "sublayersim" in measures else [])]
+    findings = []
+    if "sublayersim" in measures:
+        first, last = study.table["sublayersim"].iloc[study.rows_of(sublayers[-1])].iloc[[0, -1]]
+        model = f"{study.info.name}'s " if len(studies) > 1 else ""
+        findings.append(
+            f"the lower SubLayerSim, the more context has changed the word: at {model}{sublayers[-1]} it goes from "
+            f"{first:.2f} to {last:.2f}"
+        )
     if "auc" in measures:
-        where, best = study.best("auc", sublayers)
-        reading += f", and senses are best told apart at {where} (AUC {best:.2f}, where 0.5 is chance)"
-    notes = [study.how_paired()]
+        findings.append(_best_separation(view, studies))
+        notes += _better_than_drawn(view, studies)
+    reading = "; ".join(findings) or "the lower WESim, the further the word has moved from its embedding"
     if "wesim" in measures and {"attention", "activation"} & set(sublayers):
         notes.append(WESIM_NOTE)
     if not study.has("auc"):
         notes.append("With no senses to tell apart, their separation is not shown.")
     return Result(
         title="Similarity by layer and sub-layer",
-        reading=f"{reading}.",
+        reading=f"{reading[0].upper()}{reading[1:]}.",
         table=table_of(studies),
         figure=panels_figure([panel(view, studies, measure) for measure in measures]),
         notes=tuple(notes),
     )
+
+
+def _best_separation(view: CurvesOptions, studies: Sequence[Study]) -> str:
+    places = []
+    for study in studies:
+        if not study.info.is_static:
+            where, best = study.best("auc", drawn_sublayers(view, study))
+            places.append(f"{where}{f' in {study.info.name}' if len(studies) > 1 else ''} (AUC {best:.2f})")
+    if not places:
+        return "a static model can tell senses apart only by how the word is written"
+    return f"senses are best told apart at {' and '.join(places)}, where 0.5 is chance"
+
+
+def _better_than_drawn(view: CurvesOptions, studies: Sequence[Study]) -> list[str]:
+    notes = []
+    for study in studies:
+        where, best = study.best("auc")
+        if not study.info.is_static and where != study.best("auc", drawn_sublayers(view, study))[0]:
+            notes.append(f"Of all sites of {study.info.name}, drawn or not, {where} separates best ({best:.3f}).")
+    return notes
 
 
 def senses(view: CurvesOptions, studies: Sequence[Study]) -> Result:
@@ -65,8 +90,8 @@ def senses(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     panels = []
     for sublayer in sublayers:
         (same,), (cross,) = (curves_of(view, [study], f"sublayersim_{kind}", [sublayer]) for kind in ("same", "cross"))
-        cross = replace(cross, name="different senses", style=Style(GREY, "circle-open"), dash="dash")
-        panels.append(Panel(sublayer, [replace(same, name=f"same sense ({sublayer})"), cross]))
+        cross = replace(cross, name="different senses", style=Style(GREY, "circle-open"), dash="dash", last=True)
+        panels.append(Panel(sublayer, [replace(same, name=f"same sense, {sublayer}"), cross]))
     table = table_of([study], ["sublayersim_same", "sublayersim_cross", "auc"])
     gaps = (table["sublayersim_same"] - table["sublayersim_cross"]).dropna()
     drawn = gaps[table["sublayer"].isin(sublayers)]

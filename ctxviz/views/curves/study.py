@@ -19,6 +19,9 @@ from ctxviz.models.sites import default_sublayers, in_words, sites_along, sublay
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.curves.value import CurvesOptions
 
+HEIGHTS_NOTE = (
+    "Sub-layers differ in how alike any two vectors are, so compare the shapes of their cosines, not heights."
+)
 WESIM_NOTE = (
     "WESim is left out for activation, which is wider than the embedding. For attention it is near zero "
     "whatever the context, because the heads' outputs are not in the embedding's basis."
@@ -62,11 +65,11 @@ class Study:
     def rows_of(self, sublayer: str) -> list[int]:
         return [self.info.sites.index(site) for site in sites_along(self.info.sites, sublayer)]
 
-    def best(self, measure: str, sublayers: Sequence[str], *, lowest: bool = False) -> tuple[str, float]:
-        """Where among the drawn sites a measure peaks, in words, and its value there."""
-        drawn = self.table["sublayer"].isin(sublayers) & (self.table["layer"] > 0)
-        values = self.table[measure][drawn] if self.table[measure][drawn].notna().any() else self.table[measure]
-        row = values.idxmin() if lowest else values.idxmax()
+    def best(self, measure: str, sublayers: Sequence[str] = ()) -> tuple[str, float]:
+        """Where a measure peaks, among these sub-layers if it has a value there, in words, and that value."""
+        values = self.table[measure].dropna()
+        drawn = values[self.table["sublayer"].isin(sublayers)]
+        row = (drawn if len(drawn) else values).idxmax()
         return in_words(self.info.sites[row]), values[row]
 
     def how_paired(self) -> str:
@@ -96,6 +99,12 @@ def studies_of(view: CurvesOptions) -> list[Study]:
 def _study(view: CurvesOptions, data: Dataset, weights: ModelInfo) -> Study:
     """`weights` is only part of the key: a folder's model can change under the same name."""
     return Study(view, data)
+
+
+def with_layers(study: Study) -> Study:
+    if study.info.is_static:
+        raise CtxvizError(f"{study.info.name} has no layers to go through. Pick a contextual model.")
+    return study
 
 
 def drawn_sublayers(view: CurvesOptions, study: Study) -> list[str]:

@@ -7,6 +7,7 @@ from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result
 from ctxviz.views.curves import breakdowns, by_layer
 from ctxviz.views.curves.study import studies_of
+from ctxviz.views.curves.summary import summary
 from ctxviz.views.curves.value import CurvesOptions
 
 _FIGURES = {
@@ -15,7 +16,7 @@ _FIGURES = {
     "steps": by_layer.steps,
     "ratings": by_layer.ratings,
     "baseline": by_layer.baseline,
-    "summary": breakdowns.summary,
+    "summary": summary,
     "words": breakdowns.words,
     "position": breakdowns.split,
     "length": breakdowns.split,
