@@ -10,7 +10,6 @@ import pandas as pd
 
 from ctxviz.analysis.probes.splits import FOLDS, Split, folds, held_out
 from ctxviz.data.dataset import Dataset
-from ctxviz.data.narrowing import as_text
 from ctxviz.extraction.by_site import SiteReader
 from ctxviz.models.sites import Site
 from ctxviz.runtime import kept
@@ -134,10 +133,10 @@ def _train_and_test(view: ProbeOptions, data: Dataset) -> tuple[Dataset, Dataset
     column, equals, value = view.test.partition("=")
     if not equals or column not in data.uses:
         return data, replace(view, data=view.test, min_sense=0).uses()
-    values = data.uses[column].map(as_text)
+    values = data.uses[column].astype("str")
     held = (values == value).to_numpy()
     if not held.any():
-        raise CtxvizError(f"No use of {data.name} has {view.test}. {suggest(value, values.unique())}")
+        raise CtxvizError(f"No use of {data.name} has {view.test}. {suggest(value, values.dropna().unique())}")
     if held.all():
         raise CtxvizError(f"Every use has {view.test}, which leaves none to learn from. Choose more uses.")
     return replace(data.take(~held), name=f"the rest of {data.name}"), replace(data.take(held), name=view.test)
@@ -145,12 +144,11 @@ def _train_and_test(view: ProbeOptions, data: Dataset) -> tuple[Dataset, Dataset
 
 def own_test_sets(data: Dataset) -> list[str]:
     """The parts that the data came in, each as the COLUMN=VALUE that holds it out."""
-    parts = {column: data.uses[column].dropna().unique() for column in _PART_COLUMNS if column in data.uses}
+    parts = {
+        column: data.uses[column].dropna().astype("str").unique() for column in _PART_COLUMNS if column in data.uses
+    }
     return [
-        f"{column}={as_text(value)}"
-        for column, values in parts.items()
-        if 2 <= len(values) <= _MOST_PARTS
-        for value in values
+        f"{column}={value}" for column, values in parts.items() if 2 <= len(values) <= _MOST_PARTS for value in values
     ]
 
 

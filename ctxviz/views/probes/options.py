@@ -13,7 +13,7 @@ WHOLE_SOURCE: dict[str, Any] = {"word": (), "without_form": (), "where": (), "mi
 
 @dataclass(frozen=True, kw_only=True)
 class ProbeOptions(DataView):
-    probe: Probe = option("wsd", "Which experiment.")  # noqa: RUF009
+    probe: Probe = option("wsd", "Which experiment.")
     train: str = option("", "The source to learn from, in place of SOURCE.")
     test: str = option("", "The source to be scored on, or COLUMN=VALUE to hold those uses out. Else five folds.")
     wordnet: str = option("", "WordNet's zip or folder, for first senses. Without it, one that is at hand.")
