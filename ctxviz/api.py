@@ -1,11 +1,12 @@
 """The public analyses of vectors."""
 
+import numpy as np
 import pandas as pd
 
 from ctxviz.analysis.neighbours import nearest
 from ctxviz.analysis.pairs import pairs_of
-from ctxviz.analysis.senses.clusters import cluster
-from ctxviz.analysis.senses.suspects import suspects
+from ctxviz.analysis.senses import clusters
+from ctxviz.analysis.senses import suspects as suspicions
 from ctxviz.analysis.similarity import Similarities
 from ctxviz.analysis.space import Normalise
 from ctxviz.extraction.vectors import Vectors
@@ -41,6 +42,18 @@ def neighbours(
     """For each use of `query`, the `k` uses of `vectors` with the highest cosine, never itself."""
     _check(query, vectors)
     return nearest(query, vectors, site=site, k=k, normalise=normalise)
+
+
+def cluster(vectors: Vectors, *, site: SiteLike | None = None, k: int | None = None) -> np.ndarray:
+    """One integer a use. Each word is clustered on its own; without `k`, the number of clusters is found."""
+    _check(vectors)
+    return clusters.cluster(vectors, site=site, k=k)
+
+
+def suspects(vectors: Vectors) -> np.ndarray:
+    """One score a use, from 0 to 1: the higher, the likelier that its sense label is wrong."""
+    _check(vectors)
+    return suspicions.suspects(vectors)
 
 
 def _check(*arguments: object) -> None:

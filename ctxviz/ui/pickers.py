@@ -10,6 +10,7 @@ from ctxviz.models.info import known_models
 from ctxviz.models.sites import DEFAULT_MODEL, Site, default_site, default_sublayers, find_site, sublayers_of
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui.present import audience_word
 from ctxviz.ui.state import PageState
 from ctxviz.ui.text import notes
 from ctxviz.ui.word_picker import word_picker
@@ -28,6 +29,7 @@ def sidebar(state: PageState[Any], *, several_words: bool = False) -> DeltaGener
         _model_picker(state)
         more = st.expander("More options")
         notes([open_source(state.view.data).credit])
+    audience_word(state)
     with more:
         if hasattr(state.view, "normalise"):
             st.selectbox(

@@ -15,6 +15,7 @@ from ctxviz.models.info import downloads_forbidden, warm
 from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui import present
 from ctxviz.ui.components.map import routes as map_routes
 from ctxviz.ui.gate import Gate
 from ctxviz.ui.guard import guarded
@@ -35,6 +36,7 @@ def main() -> None:
     )
     st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg")
     st.html(_STYLES)
+    present.apply()
     try:
         with guarded():
             page.run()

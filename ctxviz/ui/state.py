@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui.present import presenting
 from ctxviz.ui.server import OPENING
 from ctxviz.ui.text import notice
 from ctxviz.views.base import View
@@ -17,7 +18,6 @@ V = TypeVar("V", bound=View)
 FIRST_SAMPLE = 500
 
 _FOLLOWS_THE_USER = {field.name for field in fields(DataView)} | {"site", "normalise", "also_model"}
-_NOT_OF_A_VIEW = {"present"}
 # Choices that lose their meaning when another changes.
 _OF_A_WORD = {"without_form", "sentence", "use", "pin", "pair", "highlight"}
 _OUTDATES = {
@@ -35,7 +35,7 @@ class PageState(Generic[V]):
     """
 
     def __init__(self, view_class: type[V], *, unshared: Collection[str] = (), **defaults: Any) -> None:
-        self._shared = (_FOLLOWS_THE_USER | _NOT_OF_A_VIEW) - set(unshared)
+        self._shared = _FOLLOWS_THE_USER - set(unshared)
         self._options = options_of(view_class)
         self._page = view_class.__name__
         self._notices = st.container()
@@ -113,10 +113,10 @@ class PageState(Generic[V]):
 
     def write_link(self) -> None:
         """The shell calls this when the page is done; a fragment that changes a choice calls it too."""
-        kept = {name: texts for name, texts in self._chosen("present").items() if name in _NOT_OF_A_VIEW}
-        query = {**to_query(self.view), **kept}
-        if query != _current_query():
-            st.query_params.from_dict(query)
+        query = to_query(self.view)
+        written = query | ({"present": ["1"]} if presenting() else {})
+        if written != _current_query():
+            st.query_params.from_dict(written)
         st.session_state["link"] = query
         st.session_state.pop("just_chose", None)
 
@@ -127,6 +127,7 @@ class PageState(Generic[V]):
     def _read_link(self, view_class: type[V]) -> Collection[str]:
         """Take in a URL that this session did not write itself. Gives the names that it set."""
         query = _current_query()
+        query.pop("present", None)
         if st.session_state.get("just_chose") or not query or query == st.session_state.get("link"):
             return ()
         st.session_state["link"] = query
@@ -138,8 +139,6 @@ class PageState(Generic[V]):
             self._chosen(name).pop(name, None)
         for name, texts in sound.items():
             self._chosen(name)[name] = texts
-        for name in _NOT_OF_A_VIEW & query.keys():
-            self._chosen(name)[name] = query[name]
         return sound.keys()
 
 

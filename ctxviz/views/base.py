@@ -1,5 +1,6 @@
 """What every view is: a frozen value that is at once a link, a command line and a slide."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -25,6 +26,7 @@ class Result:
     reading: str  # one sentence on how to read it, computed from the data
     table: pd.DataFrame
     figure: go.Figure | None = None  # frames, if any, are named after their layers
+    narrow: Callable[[], go.Figure] | None = None  # redraws it for a paper's column, where stacking would not do
     typeset: TypesetTable | None = None
     notes: tuple[str, ...] = ()
     caption: str = ""  # model, data, site and seed

@@ -116,3 +116,19 @@ def go_to(page, title):
 
 def query_of(page):
     return parse_qs(urlsplit(page.url).query)
+
+
+def traces(page, key):
+    """The data of the chart with this key, as the browser holds it."""
+    chart = page.locator(f".st-key-chart-{key} .js-plotly-plot")
+    expect(chart.locator(".main-svg").first).to_be_visible()
+    return chart.evaluate("chart => chart.data")
+
+
+def download(page, view, name):
+    """The path of the file that a view's Export menu gives under this name."""
+    page.locator(f".st-key-head-{view}").get_by_role("button", name="Export").click()
+    with page.expect_download() as arriving:
+        page.get_by_role("button", name=name).last.click()
+    page.keyboard.press("Escape")
+    return arriving.value.path()

@@ -1,0 +1,34 @@
+import pytest
+from playwright.sync_api import expect
+
+from ctxviz.views.curves.view import CurvesView
+from tests.browser.driver import query_of, settle, traces, visit
+from tests.support import SMALL_MODEL
+
+
+def test_a_click_on_a_words_row_opens_its_curves(page, server):
+    visit(page, server.link("curves", word=["bank", "run", "play"]))
+    expect(page.get_by_role("heading", name="Means over the layers")).to_be_visible()
+    page.get_by_role("radio", name="Word by word").click()
+    settle(page)
+    row = page.locator(".st-key-chart-words .ytick text", has_text="run").bounding_box()
+    column = page.locator(".st-key-chart-words .xtick text", has_text="3").bounding_box()
+    page.mouse.move(column["x"], row["y"] + row["height"] / 2)
+    expect(page.locator(".hoverlayer")).to_contain_text("run")
+    page.mouse.click(column["x"], row["y"] + row["height"] / 2)
+    expect(page.get_by_role("heading", name="Similarity by layer and sub-layer")).to_be_visible()
+    settle(page)
+
+    assert query_of(page)["word"] == ["run"]
+    expected = CurvesView(model=SMALL_MODEL, word=("run",)).run().table.query("sublayer == 'attention'")
+    drawn = next(line for line in traces(page, "curves") if line.get("name") == "attention")
+    assert drawn["y"] == pytest.approx(expected["sublayersim"].tolist(), abs=1e-5)
+
+
+def test_every_figure_opens(page, server):
+    visit(page, server.link("curves", word="bank"))
+    headings = {"Steps": "moves the stream", "Baseline": "unrelated", "Position": "position", "Length": "length"}
+    for figure, heading in headings.items():
+        page.get_by_role("radio", name=figure).click()
+        expect(page.get_by_role("heading", name=heading)).to_be_visible()
+        assert traces(page, "curves")

@@ -1,0 +1,60 @@
+import sys
+
+from playwright.sync_api import expect
+
+from tests.browser.driver import Server, choose, go_to, query_of, settle, visit
+from tests.support import SMALL_MODEL
+
+
+def readings(page):
+    return page.locator(".cv-reading").all_inner_texts()
+
+
+def test_choices_follow_the_user_and_a_link_reopens_them_on_a_fresh_server(new_page, server, session_home):
+    page = new_page()
+    visit(page, server.link("neighbours"))
+    choose(page, "Word", "bank")
+    choose(page, "Site", "Layer 2 · activation")
+    go_to(page, "Curves")
+    assert query_of(page)["word"] == ["bank"]
+    page.get_by_text("More options").click()
+    choose(page, "Vectors", "Centred")
+    go_to(page, "Neighbours")
+    query = query_of(page)
+    assert (query["word"], query["site"], query["normalise"]) == (["bank"], ["2:activation"], ["centre"])
+
+    plain_streamlit = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true", "--server.port"]
+    with Server(session_home, command=plain_streamlit) as fresh:
+        again = new_page()
+        visit(again, page.url.replace(server.url, fresh.url))
+        assert readings(again) == readings(page)
+        assert query_of(again) == query
+        expect(again.get_by_role("alert")).to_have_count(0)
+
+
+def test_back_undoes_a_choice(page, server):
+    visit(page, server.link("neighbours", word="bank"))
+    before = readings(page)
+    choose(page, "Word", "run")
+    assert readings(page) != before
+    page.go_back()
+    expect(page.locator(".cv-reading").first).to_have_text(before[0])
+    settle(page)
+    assert query_of(page)["word"] == ["bank"]
+
+
+def test_stale_and_mistyped_parameters_give_notices_beside_a_result(page, server):
+    faults = {"data": "gone", "word": "zzz", "site": "99:output", "k": "many", "amonng": "<i>x</i>"}
+    visit(page, server.link("neighbours", model=SMALL_MODEL, **faults))
+    said = " ".join(page.get_by_role("alert").all_inner_texts())
+    for part in ("'gone'", "'zzz'", "99:output", "'many'", "Did you mean 'among'?"):
+        assert part in said
+    expect(page.locator(".cv-table")).to_contain_text("theatre")
+
+
+def test_a_link_never_starts_a_download(page, server):
+    visit(page, server.link(model="nobody/not-downloaded"))
+    expect(page.get_by_role("alert")).to_contain_text("not on this machine yet")
+    expect(page.get_by_role("button", name="Download it")).to_be_visible()
+    choose(page, "Model", "all-MiniLM-L6-v2")
+    expect(page.get_by_role("heading", name="takes on its meaning")).to_be_visible()
