@@ -75,6 +75,10 @@ CATALOGUE = {
 }
 
 
+def is_downloaded(name: str) -> bool:
+    return all((downloads_dir() / name / file).exists() for file in CATALOGUE[name].checksums)
+
+
 def download(name: str) -> Path:
     """The file, or the folder of files, downloaded unless it was before."""
     entry, folder = CATALOGUE[name], downloads_dir() / name

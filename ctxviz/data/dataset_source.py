@@ -1,7 +1,8 @@
 """A dataset that is asked for words."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from ctxviz.data.corpus.index import Texts
 from ctxviz.data.corpus.search import Corpus
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.narrowing import Hits
+from ctxviz.data.selection import Selection
 from ctxviz.data.source import Source, UnknownWord, ranked, sampled_positions, worth_suggesting
 from ctxviz.data.tokens import fold
 from ctxviz.data.wordnet import find_wordnet, with_glosses
@@ -20,15 +22,15 @@ _OPENING_WORD = "play"  # the example of the ELMo paper
 class DatasetSource(Source):
     is_corpus = False
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, senses: Mapping[str, list[str]] | None = None) -> None:
+        super().__init__()
         self.dataset = dataset
         self.name, self.credit, self.problems = dataset.name, dataset.credit, dataset.problems
         self.size = len(dataset)
-        self._hits = lru_cache(maxsize=16)(self._search)
+        self._given_senses = dict(senses or {})
 
-    def find(self, words: tuple[str, ...], language: str) -> Hits:
-        """A word that is no target of the dataset is looked for in its sentences."""
-        return self._hits(words, language)
+    def select(self, selection: Selection) -> Dataset:
+        return with_glosses(super().select(selection), find_wordnet)
 
     def words(self, most: int) -> pd.Series:
         return self._word_counts.head(most)
@@ -45,15 +47,14 @@ class DatasetSource(Source):
     def among_sentences(self, sentences: set[str]) -> set[str]:
         return sentences.intersection(self._sentences["sentence"].tolist())
 
-    def surroundings(self, sentence_number: int, reach: int) -> list[tuple[int, str]]:
-        frame = self._sentences
-        if not {"document", "sentence_number"} <= set(frame):
-            return []
-        distance = (pd.to_numeric(frame["sentence_number"], errors="coerce") - sentence_number).abs()
-        near = frame[(distance <= reach) & frame["document"].isin(frame["document"][distance == 0])]
-        return sorted(zip(map(int, near["sentence_number"]), near["sentence"], strict=True))
+    def surroundings(self, document: str, sentence_number: int, reach: int) -> list[tuple[int, str]]:
+        numbers = range(sentence_number - reach, sentence_number + reach + 1)
+        return [
+            (number, self._by_place[document, number]) for number in numbers if (document, number) in self._by_place
+        ]
 
     def _search(self, words: tuple[str, ...], language: str) -> Hits:
+        """A word that is no target of the dataset is looked for in its sentences."""
         if not words:
             return _hits_of(self.dataset)
         rows = {word: self._rows_of(word) for word in words}
@@ -88,6 +89,11 @@ class DatasetSource(Source):
         return self.dataset.uses[columns].drop_duplicates()
 
     @cached_property
+    def _by_place(self) -> dict[tuple[str, int], str]:
+        frame = self._sentences.reindex(columns=["document", "sentence_number", "sentence"]).dropna()
+        return {(str(document), number): sentence for document, number, sentence in frame.to_numpy(dtype=object)}
+
+    @cached_property
     def _corpus(self) -> Corpus:
         return Corpus.in_memory(Texts(pd.DataFrame(index=[0]), [self._sentences["sentence"]]), self.name)
 
@@ -104,7 +110,7 @@ class DatasetSource(Source):
         senses: dict[str, list[str]] = {}
         for word, sense in self._sense_sizes.index:
             senses.setdefault(word, []).append(sense)
-        return senses
+        return senses | self._given_senses
 
     @cached_property
     def _sense_sizes(self) -> pd.Series:
@@ -128,7 +134,7 @@ def _spelling(word: str) -> str:
 
 def _hits_of(data: Dataset) -> Hits:
     def load(positions: np.ndarray) -> Dataset:
-        return with_glosses(data if len(positions) == len(data) else data.take(positions), find_wordnet)
+        return data if len(positions) == len(data) else data.take(positions)
 
     return Hits(
         words=data.uses["word"],

@@ -10,10 +10,12 @@ import pandas as pd
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.selection import Selection
+from ctxviz.data.tables.table import cell_text
 from ctxviz.data.tokens import fold
 from ctxviz.runtime.errors import CtxvizError, suggest
 
-_RANGE = re.compile(r"(-?[\d.]*\d)?\.\.(-?[\d.]*\d)?")
+_RANGE = re.compile(r"([-\d.: ]*?\d)?\.\.([-\d.: ]*\d)?")  # of numbers, or of dates as in 2024-01-31
+ISO_DATE = r"\d{4}-\d\d(-\d\d.*)?"
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,11 @@ def narrow(hits: Hits, selection: Selection) -> Kept:
     keep = ~hits.forms.isin([fold(form) for form in selection.without_form]).to_numpy()
     if not keep.any():
         raise CtxvizError("Every form of the word is switched off. Switch one on again.")
-    for name, values in _conditions(selection.where, hits.columns).items():
+    for name, values in conditions_of(selection.where, hits.columns).items():
         column = hits.column(name)
         matching = _matching(column, values)
         if not (keep & matching).any():
-            present = [as_text(value) for value in column[keep].value_counts().index[:200]]
+            present = [cell_text(value) for value in column[keep].value_counts().index[:200]]
             raise CtxvizError(f"No use is left with {name}={values[0]}. {suggest(values[0], present)}")
         keep &= matching
     if selection.min_sense > 1 and "sense" in hits.columns:
@@ -55,12 +57,7 @@ def narrow(hits: Hits, selection: Selection) -> Kept:
     return Kept(np.sort(shuffled[ranks < selection.limit]), len(positions))
 
 
-def as_text(value: object) -> str:
-    """A cell as it is written in COLUMN=VALUE."""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-
-
-def _conditions(where: Sequence[str], columns: Sequence[str]) -> dict[str, list[str]]:
+def conditions_of(where: Sequence[str], columns: Sequence[str]) -> dict[str, list[str]]:
     names = {fold(name): name for name in columns} | {name: name for name in columns}
     conditions: dict[str, list[str]] = {}
     for condition in where:
@@ -76,17 +73,25 @@ def _conditions(where: Sequence[str], columns: Sequence[str]) -> dict[str, list[
 
 def _matching(column: pd.Series, values: list[str]) -> np.ndarray:
     codes, distinct = pd.factorize(column)
-    texts = pd.Series([as_text(value) for value in distinct], dtype="str")
+    texts = pd.Series([cell_text(value) for value in distinct], dtype="str")
     wanted = np.zeros(len(texts), dtype=bool)
     for value in values:
         if (exact := texts == value).any():
             wanted |= exact.to_numpy()
         elif (bounds := _RANGE.fullmatch(value)) and value != "..":
-            low, high = pd.to_numeric([bounds[1] or "-inf", bounds[2] or "inf"], errors="coerce")
-            wanted |= pd.to_numeric(texts, errors="coerce").between(low, high).to_numpy()
+            wanted |= _between(texts, bounds[1] or "", bounds[2] or "").to_numpy()
         else:
             wanted |= (texts.map(fold) == fold(value.strip())).to_numpy()
     return np.append(wanted, "" in values)[codes]  # an empty cell has the code -1
+
+
+def _between(texts: pd.Series, low: str, high: str) -> pd.Series:
+    """Both ends count. A date is compared as far as the bound goes, so 2020..2021 is two whole years."""
+    if texts.str.fullmatch(ISO_DATE).any():
+        return (texts >= low) & (texts.str[: len(high)] <= high)
+    return pd.to_numeric(texts, errors="coerce").between(
+        *pd.to_numeric([low or "-inf", high or "inf"], errors="coerce")
+    )
 
 
 def _in_large_senses(words: pd.Series, senses: pd.Series, least: int) -> np.ndarray:

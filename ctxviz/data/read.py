@@ -28,6 +28,7 @@ from ctxviz.data.tables.loading import from_dataframe, load_tables
 from ctxviz.data.tables.roles import choose_roles
 from ctxviz.data.tables.table import Table
 from ctxviz.data.wordnet import find_wordnet, with_glosses
+from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError, suggest
 
 STARTER = "starter"
@@ -101,6 +102,12 @@ class Unread:
         table = load_tables(files) if kind == TABLE else plain_text.marked_lines(files)
         return replace(table, problems=(*table.problems, *passed_over))
 
+    def preview(self, language: str, columns: Columns | None, *, rows: int) -> Dataset | Texts:
+        """What the first rows of a table come to, or the texts; only for these two, which are quick."""
+        if self.table is None:
+            return plain_text.running_text(self.recognised.files, self.recognised.passed_over)
+        return _interpreted(self.name, replace(self.table, frame=self.table.frame.head(rows)), language, columns)
+
     def open(self, language: str = "en", columns: Columns | None = None) -> Source:
         kind, files, passed_over = self.recognised
         if self.table is not None:
@@ -136,13 +143,17 @@ def starter() -> Unread:
 
 
 def existing_path(source: str | os.PathLike[str]) -> Path | None:
+    """Visitors of a shared server can neither read its files nor learn which there are."""
+    if access.shared_server():
+        return None
     path = os.path.expanduser(source)  # noqa: PTH111 - unlike Path's, these two never raise
     return Path(path) if os.path.exists(path) else None  # noqa: PTH110
 
 
 def unknown_source(name: str, others: list[str]) -> CtxvizError:
     known = [STARTER, *others, *CATALOGUE]
-    return CtxvizError(f"There is no file, folder or dataset {name[:200]!r}. {suggest(name[:200], known)}")
+    what = "This shared server opens no paths, and has no" if access.shared_server() else "There is no file, folder or"
+    return CtxvizError(f"{what} dataset {name[:200]!r}. {suggest(name[:200], known)}")
 
 
 def changes_of(path: Path) -> tuple[object, ...]:

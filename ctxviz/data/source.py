@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from ctxviz.data.dataset import Dataset, Problem
+from ctxviz.data.inflection import check_language
 from ctxviz.data.narrowing import Hits, narrow
 from ctxviz.data.selection import Selection
 from ctxviz.runtime.errors import CtxvizError, suggest
@@ -29,9 +31,21 @@ class Source(ABC):
     is_corpus: bool
     size: int  # uses; sentences for a corpus
 
-    @abstractmethod
+    def __init__(self) -> None:
+        # A page asks the same question several times, and again at every click.
+        self._hits = lru_cache(maxsize=8)(self._search)
+        self._selected = lru_cache(maxsize=8)(self._select)
+
     def find(self, words: tuple[str, ...], language: str) -> Hits:
         """Every use of these words, before any filter."""
+        check_language(language)
+        return self._hits(words, language)
+
+    def select(self, selection: Selection) -> Dataset:
+        return self._selected(selection)
+
+    @abstractmethod
+    def _search(self, words: tuple[str, ...], language: str) -> Hits: ...
 
     @abstractmethod
     def words(self, most: int) -> pd.Series:
@@ -46,10 +60,10 @@ class Source(ABC):
         """Those of them that this source has."""
 
     @abstractmethod
-    def surroundings(self, sentence_number: int, reach: int) -> list[tuple[int, str]]:
+    def surroundings(self, document: str, sentence_number: int, reach: int) -> list[tuple[int, str]]:
         """That sentence and up to `reach` on each side within its document, with their numbers."""
 
-    def select(self, selection: Selection) -> Dataset:
+    def _select(self, selection: Selection) -> Dataset:
         hits = self.find(selection.word, selection.language)
         positions, total = narrow(hits, selection)
         about = {"name": self.name, "credit": self.credit, "problems": self.problems}

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ctxviz.data import limits
+from ctxviz.data.dataset import use_keys
 from ctxviz.data.inflection import NO_LANGUAGE, forms_of
 from ctxviz.data.marks import Span, parse_any_marks
 from ctxviz.data.tokens import fold, token_spans, tokens
 
 _POS_ENDING = re.compile(r"[._-](n|v|a|r|j|nn|vb|adj|adv|noun|verb)(\.\d+)?$|%\d.*$", re.IGNORECASE)
 _TAGS = re.compile(r"</?(s|p|coll)>")  # structure that corpus tools leave in a concordance
+_COPIES = 4  # of one use, whose keys differ; any further ones are checked like other rows
 _SHARED_START = 3  # letters that a form must share with its lemma, where no dictionary knows it
 
 
@@ -104,15 +106,17 @@ def _from_offsets(row: Mapping[str, str], word: str, language: str) -> Located:
         start = whole_number(row["start"], "start")
         candidates = occurrences(sentence, word, language) + token_spans(sentence)
         end = next((last for first, last in candidates if first == start), start + len(word))
+    if "use_key" in row and row["use_key"] in use_keys([sentence] * _COPIES, [start] * _COPIES, [end] * _COPIES):
+        return Located(sentence, [checked_span(sentence, start, end)])  # as ctxviz wrote it, whatever its lemma
     plain, marked = parse_any_marks(sentence)
     if (start, end) in marked:
         return Located(plain, [(start, end)])
     span = checked_span(sentence, start, end)
     if not word or _holds(sentence, span, word, language):
         return Located(sentence, [span])
-    trimmed = sentence.strip()
-    if end <= len(trimmed) and _holds(trimmed, (start, end), word, language):  # the cell was padded
-        return Located(trimmed, [(start, end)])
+    for counted in (sentence.strip(), sentence.replace("\n", "\r\n")):  # a padded cell, or Windows line ends
+        if end <= len(counted) and _holds(counted, (start, end), word, language):
+            return Located(counted, [(start, end)])
     raise Unusable(f"the offsets {start}:{end} hold {sentence[start:end][:40]!r}, not {word!r}")
 
 

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxviz.data.corpus.storing import appearing_whole
 from ctxviz.data.dataset import Dataset
+from ctxviz.data.drafts import appearing_whole
 from ctxviz.data.files import File, files_at
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.paths import downloads_dir
@@ -109,11 +109,14 @@ def keep_wordnet(files: list[File], near: Path | None) -> None:
                 draft.write_bytes(file.content())
 
 
+def lacks_glosses(data: Dataset) -> bool:
+    """Whether its senses are WordNet keys with nothing beside them."""
+    return "gloss" not in data.uses and data.has_senses and bool(_KEY.fullmatch(data.uses["sense"].dropna().iloc[0]))
+
+
 def with_glosses(data: Dataset, find: Callable[[], WordNet | None]) -> Dataset:
     """With a `gloss` column, if the senses are WordNet keys and `find` comes up with a WordNet."""
-    if "gloss" in data.uses or not data.has_senses or not _KEY.fullmatch(data.uses["sense"].dropna().iloc[0]):
-        return data
-    wordnet = find()
+    wordnet = find() if lacks_glosses(data) else None
     if wordnet is None:
         return data
     uses = data.uses.copy()

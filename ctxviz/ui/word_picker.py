@@ -1,28 +1,131 @@
-"""The sidebar's word control."""
+"""The sidebar's word control: any word or phrase, its forms, and how many of its uses are in hand."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from ctxviz.data.inflection import check_language
+from ctxviz.data.narrowing import Hits, narrow
+from ctxviz.data.selection import Selection
+from ctxviz.data.source import Source, UnknownWord, ranked
+from ctxviz.data.tokens import fold
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui import text
+from ctxviz.ui.data.filters import active_filters, filter_controls
 from ctxviz.ui.state import PageState
-from ctxviz.views.sources import open_source
+from ctxviz.views.sources import language_of, open_source
+from ctxviz.views.uses import counted
 
-MOST_USES_AT_ONCE = 3000
+MOST_USES_AT_ONCE = 3000  # of a dataset that opens on all its words
+_SUGGESTIONS = 300
+_FORMS_IN_SIGHT = 6  # more go behind the filter button
+_MORE = 4  # times as many uses
 
 
 def word_picker(state: PageState[Any], *, several: bool = False) -> None:
     source = open_source(state.view.data)
-    words = list(source.words(200).index)
-    state.check("word", lambda word: word and state.view.uses())
-    if not state.view.word and (not several or source.is_corpus or source.size > MOST_USES_AT_ONCE):
-        state.assume(word=words[:1])
-    options = list(dict.fromkeys([*words, *state.view.word]))
+    state.check("language", check_language)
+    if not state.has_chosen("language"):
+        state.assume(language=language_of(state.view.data))
+    suggestions = list(source.words(_SUGGESTIONS).index)
+    _settle_words(state, source, suggestions, several)
+    with st.container(gap="xsmall", key="word-picker"):
+        _word_box(state, suggestions, several)
+        hits = source.find(state.view.word, state.view.language)
+        _settle_filters(state, hits)
+        forms = dict(ranked(hits.forms)) if state.view.word else {}
+        if len(forms) <= _FORMS_IN_SIGHT:
+            _form_switches(state, forms, "collapsed")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            _sample_size(state, source)
+            with st.popover("Filter", type="tertiary", size="small", key="word-filters"):
+                if len(forms) > _FORMS_IN_SIGHT:
+                    _form_switches(state, forms, "visible")
+                filter_controls(state, hits)
+        hidden = state.view.without_form if len(forms) > _FORMS_IN_SIGHT else ()
+        text.notes(active_filters(replace(state.view.selection, without_form=hidden)))
+
+
+def _settle_words(state: PageState[Any], source: Source, suggestions: list[str], several: bool) -> None:
+    """A word that the data lacks gets a notice, and the page stays on the word before it."""
+    asked = state.view.word if several else state.view.word[:1]
+    found = tuple(word for word in asked if _is_found(state, source, word))
+    last_found = st.session_state.setdefault("words found", {})
+    key = (state.view.data, state.view.language)
+    if found != asked:
+        found = found or last_found.get(key, ())
+        state.set(word=found)
+    if not found and (not several or source.is_corpus or source.size > MOST_USES_AT_ONCE):
+        found = tuple(suggestions[:1])
+    last_found[key] = found
+    state.assume(word=found if several else found[:1])
+
+
+def _is_found(state: PageState[Any], source: Source, word: str) -> bool:
+    try:
+        source.find((word,), state.view.language)
+    except UnknownWord as refusal:
+        state.notice(str(refusal))
+        return False
+    return True
+
+
+def _settle_filters(state: PageState[Any], hits: Hits) -> None:
+    """A filter that leaves nothing, as one set for another word may, is taken off with a notice."""
+    sound = Selection()
+    for name in ("without_form", "where", "min_sense"):
+        tried = replace(sound, **{name: getattr(state.view, name)})
+        try:
+            narrow(hits, tried)
+            sound = tried
+        except CtxvizError as refusal:
+            state.notice(f"A filter was taken off. {refusal}")
+            state.set(**{name: getattr(sound, name)})
+
+
+def _word_box(state: PageState[Any], suggestions: list[str], several: bool) -> None:
+    options = list(dict.fromkeys([*suggestions, *state.view.word]))
+    shared: dict[str, Any] = {
+        "accept_new_options": True,
+        "filter_mode": "prefix",
+        "help": "Type any word or phrase. The list has the most frequent ones.",
+    }
     if several:
-        st.multiselect(
-            "Words", options, placeholder="All words", accept_new_options=True, **state.bind("word")
-        )
+        st.multiselect("Words", options, placeholder="All words", select_all=False, **shared, **state.bind("word"))
     else:
-        state.assume(word=state.view.word[:1])
-        st.selectbox(
-            "Word", options, accept_new_options=True, **state.bind("word", show=lambda word: word[0])
+        st.selectbox("Word", options, **shared, **state.bind("word", show=lambda word: next(iter(word), None)))
+
+
+def _form_switches(state: PageState[Any], counts: dict[str, int], label_visibility: Any) -> None:
+    if len(counts) < 2:
+        return
+    st.pills(
+        "Forms",
+        counts,
+        selection_mode="multi",
+        format_func=lambda form: f"{text.label(form)} :gray[{counts[form]:,}]",
+        label_visibility=label_visibility,
+        size="small",
+        wrap=True,
+        **state.bind(
+            "without_form",
+            show=lambda without: [form for form in counts if form not in map(fold, without)],
+            read=lambda kept: [form for form in counts if form not in kept],
+        ),
+    )
+
+
+def _sample_size(state: PageState[Any], source: Source) -> None:
+    data = source.select(state.view.selection)
+    text.notes([f"{len(data):,} of {data.total:,} uses" if data.total else counted(len(data), "use")])
+    if data.total:
+        limit = _MORE * state.view.limit
+        st.button(
+            "All" if limit >= data.total else "More",
+            help=f"Take up to {min(limit, data.total):,} uses of a word. Those in hand stay among them.",
+            type="tertiary",
+            size="small",
+            key="more-uses",
+            on_click=lambda: state.set(limit=limit),
         )

@@ -1,5 +1,8 @@
 """From the name of some data, as a link or a command gives it, to the data."""
 
+import hashlib
+import json
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -25,8 +28,6 @@ from ctxviz.runtime.paths import home
 from ctxviz.workspace import datasets
 from ctxviz.workspace.datasets import Stored
 
-__all__ = ["Entry", "Source", "import_source", "keep", "list_sources", "open_source", "register"]
-
 _registered: dict[str, Source] = {}
 
 
@@ -39,45 +40,65 @@ def list_sources() -> list[Entry]:
     return [Entry(STARTER, STARTER_NAME), *(Entry(item.id, item.name) for item in datasets.stored_datasets())]
 
 
-def open_source(ref: str) -> Source:
-    """An existing path, else a workspace dataset by id or name, else a catalogue name. Quick when repeated."""
+def open_source(ref: str, language: str = "en") -> Source:
+    """An existing path, else a workspace dataset by id or name, else a catalogue name. Quick when repeated.
+
+    `language` serves to find the targets of a table that is read now and gives only their lemmas.
+    """
     if ref in _registered:
         return _registered[ref]
     if ref == STARTER:
         return _starter()
     if path := existing_path(ref):
-        return _at(path.absolute(), changes_of(path))
+        return _at(path.absolute(), changes_of(path), language)
     if stored := _in_workspace(ref):
         return _loaded(home(), stored)
     return _public(home(), ref)
 
 
+def source_id(ref: str) -> str:
+    """The lasting id that labels are kept under, however the data was named. Nothing is imported."""
+    if ref == STARTER or ref in _registered:
+        return ref
+    path = existing_path(ref)
+    if not path and (stored := _in_workspace(ref)):
+        return stored.id
+    source = open_source(ref)
+    return _earlier_version(source, path) or datasets.id_for(source)
+
+
+def language_of(data_id: str) -> str:
+    """The language that was chosen when it was imported."""
+    return next((item.language for item in datasets.stored_datasets() if item.id == data_id), "en")
+
+
 def import_source(ref: str) -> str:
     """Keep a source in the workspace, and give its lasting id."""
-    if ref == STARTER:
-        return STARTER
+    if ref == STARTER or ref in _registered:
+        return ref
     if not existing_path(ref) and (stored := _in_workspace(ref)):
         return stored.id
     unread = resolve(ref)
     return keep(unread, unread.open())
 
 
-def keep(unread: Unread, source: Source, *, replacing: str | None = None) -> str:
+def keep(unread: Unread, source: Source, *, name: str = "", language: str = "", replacing: str | None = None) -> str:
     """A file that was imported before, and has since been corrected or re-sorted, keeps its id and labels."""
-    origin = ascii(str(unread.path)) if unread.path else ""
-    if replacing is None and origin:
-        earlier = (item for item in reversed(datasets.stored_datasets()) if item.origin == origin)
-        replacing = next((item.id for item in earlier if _is_revision(source, _loaded(home(), item))), None)
-    data_id = datasets.store(source, origin=origin, replacing=replacing)
+    replacing = replacing or _earlier_version(source, unread.path)
+    data_id = datasets.store(source, origin=_origin(unread.path), language=language, name=name, replacing=replacing)
     if isinstance(source, DatasetSource) and "gloss" in source.dataset.uses:
         keep_wordnet(unread.files, unread.path)
     return data_id
 
 
-def register(dataset: Dataset) -> str:
-    """A name by which views can open this dataset, for as long as the process lives."""
-    ref = f"memory:{dataset.fingerprint}"
-    _registered[ref] = DatasetSource(replace(dataset, total=None))
+def register(dataset: Dataset, senses: Mapping[str, list[str]] | None = None) -> str:
+    """A name by which views can open this dataset for as long as the process lives.
+
+    `senses` gives words' senses in the order, and so the colours, that they had in a larger source.
+    """
+    about = json.dumps([dataset.fingerprint, dataset.name, dataset.credit, senses], sort_keys=True)
+    ref = f"memory:{hashlib.sha256(about.encode()).hexdigest()[:24]}"
+    _registered[ref] = DatasetSource(replace(dataset, total=None), senses)
     return ref
 
 
@@ -101,10 +122,23 @@ def _in_workspace(ref: str) -> Stored | None:
     raise unknown_source(ref, names)
 
 
-def _is_revision(new: Source, old: Source) -> bool:
+def _origin(path: Path | None) -> str:
+    return path.resolve().as_uri() if path else ""
+
+
+def _earlier_version(source: Source, path: Path | None) -> str | None:
+    earlier = (item for item in reversed(datasets.stored_datasets()) if path and item.origin == _origin(path))
+    return next((item.id for item in earlier if _is_revision(source, item)), None)
+
+
+def _is_revision(new: Source, stored: Stored) -> bool:
     """Whether half of the smaller one's sentences are in the other; else the path was merely used again."""
-    if new.is_corpus != old.is_corpus:
+    if new.is_corpus != stored.is_corpus:
         return False
+    try:
+        old = _loaded(home(), stored)
+    except CtxvizError:  # its index is lost, and importing it again is the remedy
+        return True
     few, many = sorted((new, old), key=lambda source: source.size)
     sample = set(few.sentences(200, seed=0))
     return 2 * len(many.among_sentences(sample)) >= len(sample)
@@ -116,8 +150,8 @@ def _starter() -> Source:
 
 
 @lru_cache(maxsize=4)
-def _at(path: Path, changes: object) -> Source:
-    return Unread.at(path).open()
+def _at(path: Path, changes: object, language: str) -> Source:
+    return Unread.at(path).open(language)
 
 
 @lru_cache(maxsize=8)

@@ -9,6 +9,8 @@ from pathlib import Path
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.paths import workspace_dir
 
+VERSION = 1  # of the whole workspace: raise it with any change that an older ctxviz must not work beside
+
 _PATIENCE_SECONDS = 30
 _REMEDIES = {
     sqlite3.SQLITE_FULL: "the disk is full. Free some space and try again",
@@ -33,7 +35,8 @@ def connect(part: str, migrations: Sequence[str], *, write: bool = True) -> Iter
     Writers take turns: do not open a second writing block inside one. With `write=False` the block
     sees one consistent state, and neither waits for writers nor holds them up.
     """
-    with _refusing_plainly(), closing(_open(write)) as db:
+    with _refusing_plainly(), closing(_open(part, migrations, write)) as db:
+        db.execute("PRAGMA synchronous = FULL")
         if _version(db, part, migrations) < len(migrations):
             _migrate(db, part, migrations)
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -41,29 +44,57 @@ def connect(part: str, migrations: Sequence[str], *, write: bool = True) -> Iter
         db.commit()
 
 
-def _open(write: bool) -> sqlite3.Connection:
+def _open(part: str, migrations: Sequence[str], write: bool) -> sqlite3.Connection:
+    """Looking creates nothing, and so works in a read-only home and on a full disk."""
     path = database_path()
-    if write or path.exists():
+    if write:
         path.parent.mkdir(parents=True, exist_ok=True)
-        db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
-    else:  # looking at an empty workspace creates nothing, and so works in a read-only home
-        db = sqlite3.connect(":memory:", isolation_level=None)
+        return _connection(path.as_uri())
+    if path.exists():
+        db, version = _open_to_read(path, part, migrations)
+        if version:
+            return db
+        db.close()
+    return _connection(":memory:")
+
+
+def _open_to_read(path: Path, part: str, migrations: Sequence[str]) -> tuple[sqlite3.Connection, int]:
+    try:
+        return _with_version(_connection(path.as_uri()), part, migrations)
+    except sqlite3.OperationalError:
+        # Even a reader makes files beside a database with a log. Where it cannot, and the log is empty,
+        # the database itself has everything.
+        log = path.with_name(f"{path.name}-wal")
+        if log.exists() and log.stat().st_size:
+            raise
+        return _with_version(_connection(f"{path.as_uri()}?immutable=1"), part, migrations)
+
+
+def _with_version(db: sqlite3.Connection, part: str, migrations: Sequence[str]) -> tuple[sqlite3.Connection, int]:
+    try:
+        return db, _version(db, part, migrations)
+    except BaseException:
+        db.close()
+        raise
+
+
+def _connection(uri: str) -> sqlite3.Connection:
+    db = sqlite3.connect(uri, uri=True, timeout=_PATIENCE_SECONDS, isolation_level=None)
     db.row_factory = sqlite3.Row
     db.execute("PRAGMA foreign_keys = ON")
-    db.execute("PRAGMA synchronous = FULL")
     return db
 
 
 def _version(db: sqlite3.Connection, part: str, migrations: Sequence[str]) -> int:
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'versions'").fetchone():
-        return 0
-    row = db.execute("SELECT version FROM versions WHERE part = ?", (part,)).fetchone()
-    if row and row[0] > len(migrations):
+    version = 0
+    if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'versions'").fetchone():
+        version = db.execute("SELECT coalesce(max(version), 0) FROM versions WHERE part = ?", (part,)).fetchone()[0]
+    if version > len(migrations) or db.execute("PRAGMA user_version").fetchone()[0] > VERSION:
         raise CtxvizError(
-            f"The {part} in {database_path()} were saved by a newer version of ctxviz, and are left untouched. "
+            f"The workspace {database_path()} was saved by a newer version of ctxviz, and is left untouched. "
             "Upgrade ctxviz, or set CTXVIZ_HOME to another folder."
         )
-    return row[0] if row else 0
+    return version
 
 
 def _migrate(db: sqlite3.Connection, part: str, migrations: Sequence[str]) -> None:
@@ -73,6 +104,7 @@ def _migrate(db: sqlite3.Connection, part: str, migrations: Sequence[str]) -> No
     for script in migrations[_version(db, part, migrations) :]:  # another process may have been quicker
         for statement in _statements(script):
             db.execute(statement)
+    db.execute(f"PRAGMA user_version = {VERSION}")
     db.execute("INSERT OR REPLACE INTO versions VALUES (?, ?)", (part, len(migrations)))
     db.commit()
 

@@ -12,22 +12,23 @@ from pathlib import Path
 import pandas as pd
 
 from ctxviz.data.corpus.search import Corpus
-from ctxviz.data.corpus.storing import appearing_whole
 from ctxviz.data.dataset import Dataset, Problem
 from ctxviz.data.dataset_source import DatasetSource
+from ctxviz.data.drafts import appearing_whole
 from ctxviz.data.source import Source
 from ctxviz.data.tables.table import unique_names
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.paths import workspace_dir
 from ctxviz.workspace.database import connect
 
-_LONGEST_NAME = 120
+LONGEST_NAME = 120
 _MIGRATIONS = (
     """
     CREATE TABLE datasets (
         id TEXT PRIMARY KEY,
         name TEXT NOT NULL,
         credit TEXT NOT NULL,
+        language TEXT NOT NULL,
         is_corpus INTEGER NOT NULL,
         size INTEGER NOT NULL,
         content TEXT NOT NULL,  -- a hash; it names a row of dataset_contents, or a corpus's index file
@@ -50,6 +51,7 @@ class Stored:
     id: str
     name: str
     credit: str
+    language: str
     is_corpus: bool
     size: int
     content: str
@@ -65,26 +67,43 @@ def stored_datasets(*, deleted: bool = False) -> list[Stored]:
         return [Stored(**row) for row in map(dict, rows)]
 
 
-def store(source: Source, *, origin: str = "", replacing: str | None = None) -> str:
-    """The id. The same content has the same id, on any machine; `replacing` keeps that of earlier content."""
+def id_for(source: Source) -> str:
+    """The id that it has, or would get. The same content has the same id on any machine."""
+    with _connect(write=False) as db:
+        return _id_for(db, _content_hash(source))
+
+
+def store(source: Source, *, origin: str = "", language: str = "", name: str = "", replacing: str | None = None) -> str:
+    """Gives the id. `replacing` keeps that of earlier content; so do name and language, unless they are given."""
     content = _content_hash(source)
+    new_name = _checked_name(name or source.name[:LONGEST_NAME])
     frames = _serialised(source.dataset) if isinstance(source, DatasetSource) else None
+    with _connect(write=False):  # a workspace of a newer version is refused before anything is put into it
+        pass
     if isinstance(source, Corpus) and not _index_path(content).exists():
         with appearing_whole(_index_path(content)) as draft:
             source.copy_to(draft)
-    about = (source.credit, source.is_corpus, source.size, content, origin, _now())
     with _connect() as db:
         if frames:
             db.execute("INSERT OR REPLACE INTO dataset_contents VALUES (?, ?, ?, ?)", (content, *frames))
-        same = db.execute("SELECT id FROM datasets WHERE content = ?", (content,)).fetchone()
-        if data_id := replacing or (same and same["id"]):
-            _update(db, data_id, name=_free_name(db, _row(db, data_id).name, data_id), deleted=None)
-            columns = ("credit", "is_corpus", "size", "content", "origin", "imported")
-            _update(db, data_id, **dict(zip(columns, about, strict=True)))
-        else:
-            data_id = _free_id(db, content)
-            name = _free_name(db, _checked_name(source.name[:_LONGEST_NAME]), data_id)
-            db.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)", (data_id, name, *about))
+        data_id = _row(db, replacing).id if replacing else _id_for(db, content)
+        db.execute(
+            "INSERT OR IGNORE INTO datasets VALUES (?, ?, '', 'en', 0, 0, '', '', '', NULL)", (data_id, new_name)
+        )
+        earlier = _row(db, data_id)
+        _update(
+            db,
+            data_id,
+            name=_free_name(db, new_name if name else earlier.name, data_id),
+            credit=source.credit,
+            language=language or earlier.language,
+            is_corpus=source.is_corpus,
+            size=source.size,
+            content=content,
+            origin=origin or earlier.origin,
+            imported=_now(),
+            deleted=None,
+        )
     return data_id
 
 
@@ -117,8 +136,17 @@ def restore(data_id: str) -> None:
         _update(db, data_id, name=_free_name(db, _row(db, data_id).name, data_id), deleted=None)
 
 
-def corpora_dir() -> Path:
-    return workspace_dir() / "corpora"
+def discard(data_id: str) -> None:
+    """Remove a deleted dataset's text for good. Its labels stay, and return if the same data is imported again."""
+    with _connect() as db:
+        stored = _row(db, data_id)
+        if not stored.deleted:
+            raise CtxvizError(f"The dataset {stored.name!r} is in use. Delete it first.")
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("DELETE FROM datasets WHERE id = ?", (data_id,))
+        if not db.execute("SELECT 1 FROM datasets WHERE content = ?", (stored.content,)).fetchone():
+            db.execute("DELETE FROM dataset_contents WHERE content = ?", (stored.content,))
+            _index_path(stored.content).unlink(missing_ok=True)
 
 
 def _connect(*, write: bool = True) -> AbstractContextManager[sqlite3.Connection]:
@@ -156,8 +184,10 @@ def _serialised(data: Dataset) -> tuple[bytes, bytes | None, str]:
     return data.uses.to_parquet(index=False, compression="zstd"), pairs, json.dumps(data.problems)
 
 
-def _free_id(db: sqlite3.Connection, content: str) -> str:
-    """A dataset that was replaced still has the id of its first content."""
+def _id_for(db: sqlite3.Connection, content: str) -> str:
+    """A dataset that was replaced still has the id of its first content, which is then taken."""
+    if same := db.execute("SELECT id FROM datasets WHERE content = ?", (content,)).fetchone():
+        return same["id"]
     data_id = content[:10]
     while db.execute("SELECT 1 FROM datasets WHERE id = ?", (data_id,)).fetchone():
         data_id = hashlib.sha256(data_id.encode()).hexdigest()[:10]
@@ -171,13 +201,13 @@ def _free_name(db: sqlite3.Connection, name: str, data_id: str) -> str:
 
 def _checked_name(name: str) -> str:
     name = " ".join(name.split())
-    if not 0 < len(name) <= _LONGEST_NAME:
-        raise CtxvizError(f"Give the dataset a name of 1 to {_LONGEST_NAME} characters.")
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise CtxvizError(f"Give the dataset a name of 1 to {LONGEST_NAME} characters.")
     return name
 
 
 def _index_path(content: str) -> Path:
-    return corpora_dir() / f"{content}.sqlite"
+    return workspace_dir() / "corpora" / f"{content}.sqlite"
 
 
 def _now() -> str:

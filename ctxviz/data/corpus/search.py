@@ -7,7 +7,7 @@ import threading
 import weakref
 from collections.abc import Iterable
 from contextlib import closing
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ class Corpus(Source):
     is_corpus = True
 
     def __init__(self, db: sqlite3.Connection, name: str, credit: str = "") -> None:
+        super().__init__()
         self.name, self.credit = name, credit
         self._db, self._lock = db, threading.Lock()
         weakref.finalize(self, db.close)
@@ -35,7 +36,6 @@ class Corpus(Source):
         self.size: int = self._about("size")
         self.fingerprint: str = self._about("fingerprint")
         self.problems = tuple(Problem(*problem) for problem in json.loads(self._about("problems")))
-        self._hits = lru_cache(maxsize=8)(self._search)
 
     @classmethod
     def in_memory(cls, texts: Texts, name: str) -> "Corpus":
@@ -53,15 +53,6 @@ class Corpus(Source):
         with self._lock, closing(sqlite3.connect(path)) as copy:
             self._db.backup(copy)
 
-    def find(self, words: tuple[str, ...], language: str) -> Hits:
-        if not words:
-            example = next(iter(self.words(1).index), "play")
-            raise CtxvizError(
-                f"{self.name} is text with no targets ({self.size:,} sentences). "
-                f"Name the word to look for, such as {example!r}, or mark targets [[like this]]."
-            )
-        return self._hits(words, language)
-
     def words(self, most: int) -> pd.Series:
         """Each written form counts by itself here."""
         return pd.Series(dict(json.loads(self._about("frequent"))[:most]), dtype="int64")
@@ -74,12 +65,18 @@ class Corpus(Source):
         sql = "SELECT DISTINCT text FROM sentences WHERE text IN (SELECT value FROM json_each(?))"
         return {text for (text,) in self._query(sql, json.dumps(list(sentences)))}
 
-    def surroundings(self, sentence_number: int, reach: int) -> list[tuple[int, str]]:
+    def surroundings(self, document: str, sentence_number: int, reach: int) -> list[tuple[int, str]]:
         numbers = np.arange(sentence_number - reach, sentence_number + reach + 1)
         numbers = numbers[self._document_of(numbers) == self._document_of(sentence_number)]
         return [(number, text) for number, (text, _) in self._sentence_rows(numbers).items()]
 
     def _search(self, words: tuple[str, ...], language: str) -> Hits:
+        if not words:
+            examples = ", ".join(self.words(5).index)
+            raise CtxvizError(
+                f"{self.name} is text with no targets. Name the word to look for, or mark targets [[like this]]."
+                + (f" Frequent words: {examples}." if examples else "")
+            )
         asked = list(dict.fromkeys(" ".join(fold(word).split()) for word in words))
         groups = [(word, *match) for word in asked for match in self._matches(word, language).items()]
         places = np.concatenate([found for _, _, found in groups])

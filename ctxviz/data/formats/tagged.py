@@ -1,8 +1,9 @@
 """What the formats with a tag on each token share."""
 
+import io
 from collections.abc import Iterator
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from ctxviz.data import limits
 from ctxviz.data.building import Use, dataset_of
@@ -46,14 +47,15 @@ class TaggedText:
 
 def xml_sentences(file: File, tag: str) -> Iterator[tuple[Element, list[Element]]]:
     """Each element with this tag, and its ancestors from the root down."""
-    from defusedxml import DefusedXmlException
-    from defusedxml.ElementTree import iterparse
+    from defusedxml import DefusedXmlException, ElementTree
 
-    file.check_fits_in_memory()
+    text = file.text().lstrip()
+    # Only a document type can declare entities, and the parser that refuses them takes twice as long.
+    parse = ElementTree.iterparse if "<!DOCTYPE" in text else iterparse
     ancestors: list[Element] = []
     try:
-        with file.open_text() as stream:
-            for event, element in iterparse(stream, events=("start", "end")):
+        with io.StringIO(text) as stream:
+            for event, element in parse(stream, events=("start", "end")):
                 if event == "start":
                     ancestors.append(element)
                     if len(ancestors) > limits.XML_DEPTH:

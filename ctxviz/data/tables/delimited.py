@@ -10,11 +10,11 @@ from ctxviz.data.dataset import Problem
 from ctxviz.data.tables.roles import known_names
 from ctxviz.data.tables.table import HEADER_WITHIN, Row, Table, from_rows
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.spreadsheet import unguard
 
 _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1f"  # one column, whose commas belong to its sentences
 _MOST_BROKEN_ROWS = 1000
-_SPREADSHEET_GUARD = re.compile(r"'[=+\-@]")  # what exports put before text that would run as a formula
 
 
 def read_delimited(text: str) -> Table:
@@ -24,9 +24,7 @@ def read_delimited(text: str) -> Table:
     else:
         separator = _separator(lines[:200])
     problems: list[Problem] = []
-    rows = list(_rows(lines, separator, problems))
-    if _SPREADSHEET_GUARD.search(text):
-        rows = [(number, [c[1:] if _SPREADSHEET_GUARD.match(c) else c for c in cells]) for number, cells in rows]
+    rows = [(number, list(map(unguard, cells))) for number, cells in _rows(lines, separator, problems)]
     return from_rows(rows, problems)
 
 

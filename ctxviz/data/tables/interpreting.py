@@ -47,7 +47,8 @@ def has_marks(sentences: list[str]) -> bool:
 
 
 def _uses(table: Table, roles: Roles, language: str) -> Dataset:
-    rows, problems = list(_cells(table, roles)), list(table.problems)
+    keys = {"use_key": "use_key"} if "use_key" in table.frame else {}
+    rows, problems = list(_cells(table, roles | keys)), list(table.problems)
     first_index = _first_index(rows, language)
     uses, origins = [], []
     for position, (label, row) in enumerate(zip(table.frame.index, rows, strict=True)):

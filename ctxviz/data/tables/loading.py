@@ -136,7 +136,8 @@ def from_dataframe(frame: pd.DataFrame, *, first_row: int | None = None) -> Tabl
     return from_frame(frame.reset_index(named) if named else frame, (f"row {label}" for label in labels))
 
 
-def _workbook(file: File) -> Table:
+def load_sheets(file: File) -> dict[str, Table]:
+    """The visible sheets of an Excel workbook, by name."""
     import openpyxl
 
     unpacked(file)  # refuses one that unpacks to too much
@@ -144,12 +145,15 @@ def _workbook(file: File) -> Table:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             book = openpyxl.load_workbook(content, read_only=True, data_only=True)
-            sheets = {sheet.title: _sheet(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+            return {sheet.title: _sheet(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
     except CtxvizError:
         raise
     except Exception as error:  # openpyxl has no error class of its own for a damaged file
         raise CtxvizError(f"{file.name} is not a readable Excel workbook. Save it again as .xlsx or CSV.") from error
-    filled = {name: table for name, table in sheets.items() if len(table.frame)}
+
+
+def _workbook(file: File) -> Table:
+    filled = {name: table for name, table in load_sheets(file).items() if len(table.frame)}
     known = {name: table for name, table in filled.items() if known_names(table.frame) >= 2}
     return stacked(known or filled, "sheet") if filled else Table(pd.DataFrame())
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
+from ctxviz.data.dataset import USE_COLUMNS
 from ctxviz.data.tokens import fold
 from ctxviz.runtime.errors import CtxvizError, suggest
 
@@ -55,22 +56,31 @@ def known_names(cells: Iterable[object]) -> int:
 
 
 def choose_roles(frame: pd.DataFrame, corrections: Mapping[str, str | None] | None = None) -> Roles:
+    roles = guess_roles(frame, corrections)
+    if not roles.keys() & {"sentence", "sentence1"} and not is_concordance(roles):
+        raise CtxvizError(
+            f"No column of sentences was found among: {', '.join(list(frame)[:12])}. "
+            "Name that column 'sentence', or say which it is."
+        )
+    return roles
+
+
+def guess_roles(frame: pd.DataFrame, corrections: Mapping[str, str | None] | None = None) -> Roles:
     """By the columns' names, else by what they hold. A correction names a role's column, or None for none."""
     given = {role: _column(frame, role, name) for role, name in (corrections or {}).items()}
     sample = frame.head(_SAMPLE_ROWS).astype("str").fillna("")
     roles = _by_name(sample, _PAIR_NAMES, given)
     if {"sentence1", "sentence2"} <= roles.keys():
         return roles
+    if given.get("sentence1") or given.get("sentence2"):
+        raise CtxvizError("A table of pairs has two columns of sentences. Say which the other is.")
+    if set(USE_COLUMNS) <= set(frame):  # written by ctxviz, so any other column is just that
+        names = {role: [role] for role in USE_ROLES if role in (*USE_COLUMNS, "sense")}
+        return _by_name(sample, names, given) | {role: column for role, column in given.items() if column}
     roles = _by_name(sample, {role: _NAMES[role] for role in USE_ROLES}, given)
     if "sentence" not in roles and not is_concordance(roles):
         roles = _by_content(sample.drop(columns=list(roles.values())), roles) | roles
-    roles = {role: column for role, column in roles.items() if given.get(role, column)}
-    if "sentence" not in roles and not is_concordance(roles):
-        raise CtxvizError(
-            f"No column of sentences was found among: {', '.join(list(frame)[:12])}. "
-            "Name that column 'sentence', or say which it is."
-        )
-    return roles
+    return {role: column for role, column in roles.items() if given.get(role, column)}
 
 
 def is_concordance(roles: Roles) -> bool:
@@ -91,7 +101,7 @@ def _column(frame: pd.DataFrame, role: str, name: str | None) -> str | None:
 def _by_name(sample: pd.DataFrame, names: dict[str, list[str]], given: dict[str, str | None]) -> Roles:
     roles = {role: column for role, column in given.items() if column and role in names}
     plain = {column: plain_name(column) for column in sample}
-    if "word" in names and "word" not in given and {"word", "lemma"} <= set(plain.values()):
+    if "lemma" in names.get("word", ()) and "word" not in given and {"word", "lemma"} <= set(plain.values()):
         names = names | {"word": ["lemma"]} | ({"form": ["word"]} if "form" in names else {})
     for role in (role for role in names if role not in given):
         candidates = (column for name in names[role] for column in sample if plain[column] == name)

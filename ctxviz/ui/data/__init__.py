@@ -1,0 +1,1 @@
+"""The parts of the Data page, and what other pages show of the data."""

@@ -1,0 +1,109 @@
+"""The ways in for data: an upload, pasted text, a path or the catalogue."""
+
+from collections.abc import Callable, Hashable
+from pathlib import PurePosixPath
+from typing import Any
+
+import streamlit as st
+
+from ctxviz.data.catalogue import CATALOGUE, is_downloaded
+from ctxviz.data.decoding import well_formed
+from ctxviz.data.files import uploaded
+from ctxviz.data.read import Unread, changes_of, existing_path
+from ctxviz.runtime import access
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui import text
+from ctxviz.ui.data.preview import offer_import
+from ctxviz.ui.data.shelf import item_row
+from ctxviz.ui.guard import guarded
+from ctxviz.ui.state import PageState
+from ctxviz.views.sources import import_source
+
+_FORMATS = (
+    "A table of uses or pairs (CSV, Excel, JSON, Parquet), plain text, a zip, or a benchmark as published: "
+    "CPWS, WiC, MCL-WiC, CoarseWSD, SemCor, WSD XML, CoNLL-U, DWUG."
+)
+
+
+def show_adding(state: PageState[Any]) -> bool:
+    """True while something waits to be imported, which then has the page to itself."""
+    ways: dict[str, Callable[[str], Unread | None]] = {"Files": _files, "Folder": _folder, "Paste": _pasted}
+    if not access.shared_server():
+        ways["Path"] = _path
+    # Each import starts a new round, whose new keys empty the fields.
+    turn = st.session_state.setdefault("imports", 0)
+    with st.container(gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.heading("Add data")
+            options: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "key": f"way-{turn}"}
+            way = st.segmented_control("From", [*ways, "Public data"], default="Files", size="small", **options)
+        unread = data_id = None
+        with guarded():
+            if way not in ways:
+                data_id = _catalogue()
+            elif unread := ways[way](f"{way}-{turn}"):
+                data_id = offer_import(unread)
+    if unread is None:
+        st.session_state.pop("unread", None)
+    if data_id:
+        st.session_state["imports"] += 1
+        state.set(data=data_id)
+        st.rerun()
+    return unread is not None
+
+
+def _files(key: str) -> Unread | None:
+    return _upload(st.file_uploader(text.label(_FORMATS), accept_multiple_files=True, key=key))
+
+
+def _folder(key: str) -> Unread | None:
+    about = "A folder of texts, a document a file, or a benchmark with its companion files."
+    return _upload(st.file_uploader(about, accept_multiple_files="directory", key=key))
+
+
+def _upload(files: list[Any]) -> Unread | None:
+    if not files:
+        return None
+    name = PurePosixPath(max(files, key=lambda file: file.size).name).parts[0]
+    return _staged(
+        tuple(file.file_id for file in files),
+        lambda: Unread(name, uploaded({file.name: file.getvalue() for file in files})),
+    )
+
+
+def _pasted(key: str) -> Unread | None:
+    about = "Running text, cells from a spreadsheet, or a sentence a line with its target marked [[like this]]."
+    with st.form(f"form-{key}", border=False):
+        pasted = st.text_area(text.label(about), key=key)
+        st.form_submit_button("Read it")
+    if not pasted.strip():
+        return None
+    return _staged(pasted, lambda: Unread("Pasted text", uploaded({"Pasted text": well_formed(pasted).encode()})))
+
+
+def _path(key: str) -> Unread | None:
+    typed = st.text_input("A file, folder or zip on this machine; the quickest way for large data.", key=key)
+    if not (typed := typed.strip().strip('"')):
+        return None
+    path = existing_path(typed)
+    if path is None:
+        raise CtxvizError(f"There is no file or folder {typed}. Check the path.")
+    return _staged((path, changes_of(path)), lambda: Unread.at(path))
+
+
+def _staged(identity: Hashable, make: Callable[[], Unread]) -> Unread:
+    """Kept from click to click, so that a table is parsed once."""
+    if st.session_state.get("unread", (None,))[0] != identity:
+        st.session_state["unread"] = (identity, make())
+    return st.session_state["unread"][1]
+
+
+def _catalogue() -> str | None:
+    outcome, wanted = st.container(), None
+    for name, entry in CATALOGUE.items():
+        with item_row(f"public-{name}", entry.title, f"{entry.about} By {entry.authors}. Licence: {entry.licence}."):
+            if st.button("Open" if is_downloaded(name) else "Download", key=f"get-{name}", width=100):
+                wanted = name
+    with outcome, guarded():
+        return import_source(f"catalogue:{wanted}") if wanted else None
+    return None

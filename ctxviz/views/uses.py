@@ -1,0 +1,68 @@
+"""The uses themselves: what a word, its forms and the filters come to, before any model sees them."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import pandas as pd
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.data.source import ranked
+from ctxviz.data.wordnet import lacks_glosses, sense_names
+from ctxviz.figures.typeset import Cell, TypesetTable, marked
+from ctxviz.views.base import Result
+from ctxviz.views.data_view import DataView
+
+_LINES_ON_A_SLIDE = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class UsesView(DataView):
+    kind: ClassVar[str] = "uses"
+    page: ClassVar[str] = "data"
+
+    def run(self) -> Result:
+        return self.result_for(self.uses())
+
+    def result_for(self, data: Dataset) -> Result:
+        words = data.uses["word"].unique()
+        glosses = ("Open WordNet under Public data, and each sense key gets its gloss.",) if lacks_glosses(data) else ()
+        return Result(
+            title=f"“{words[0]}” in {data.name}" if len(words) == 1 else f"{len(words):,} words in {data.name}",
+            reading=_reading(data),
+            table=data.uses,
+            typeset=self._first_lines(data),
+            notes=glosses,
+            caption=data.credit,
+        )
+
+    def _first_lines(self, data: Dataset) -> TypesetTable:
+        """As many senses as possible get a line."""
+        turns = (
+            data.uses.groupby("sense", dropna=False).cumcount() if data.has_senses else pd.Series(0, data.uses.index)
+        )
+        shown = data.take(turns.sort_values(kind="stable").index[:_LINES_ON_A_SLIDE])
+        styles, names = self.sense_styles(shown), sense_names(shown)
+        rows = []
+        for use in shown.uses.to_dict("records"):
+            line = Cell(marked(use["sentence"], use["start"], use["end"], context=60))
+            sense = use.get("sense", "")
+            label = Cell(names[sense], styles[sense].colour) if sense in names else Cell()
+            rows.append((line, label) if names else (line,))
+        return TypesetTable((Cell("Use"), Cell("Sense")) if names else (Cell("Use"),), (tuple(rows),))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _reading(data: Dataset) -> str:
+    amount = f"A seeded sample of {len(data):,} of {data.total:,} uses" if data.total else counted(len(data), "use")
+    if data.pairs is not None and len(data.pairs):
+        amount += f" in {counted(len(data.pairs), 'pair')}"
+    if not data.has_senses:
+        return f"{amount}, with no sense labels."
+    senses = len(data.uses[["word", "sense"]].dropna().drop_duplicates())
+    if senses == 1 or data.uses["word"].nunique() > 1:
+        return f"{amount}, labelled with {counted(senses, 'sense')}."
+    sense, count = next(iter(ranked(data.uses["sense"]).items()))
+    return f"{amount}, labelled with {senses} senses; the most frequent, with {count:,}, is “{sense_names(data)[str(sense)]}”."
