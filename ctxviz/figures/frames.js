@@ -22,7 +22,7 @@ class FrameStepper {
     this.drawMs = 0;
   }
 
-  // Shows the frame `name`, or else the figure's own data. With `ms`, points glide from the previous figure.
+  // Shows the frame `name`, or else the one in `layout.meta.frame`. With `ms`, points glide from the previous figure.
   async load(figure, name = null, ms = 0) {
     const before = this.shown;
     const poses = (figure.frames ?? []).map((frame) => [frame.name, FrameStepper.pose(frame)]);
@@ -30,10 +30,8 @@ class FrameStepper {
     this.names = [...this.poses.keys()];
     this.data = figure.data;
     this.layout = figure.layout;
-    const own = FrameStepper.pose(figure);
-    const first = (pose) => JSON.stringify(pose.annotations);
-    this.name = this.poses.has(name) ? name : (poses.find(([, pose]) => first(pose) === first(own))?.[0] ?? null);
-    const target = this.poses.get(this.name) ?? own;
+    this.name = [name, figure.layout.meta?.frame].find((wanted) => this.poses.has(wanted)) ?? null;
+    const target = this.poses.get(this.name) ?? FrameStepper.pose(figure);
     await this.glide(before?.traces.length === target.traces.length ? before : target, target, ms);
   }
 

@@ -11,8 +11,9 @@ from ctxviz.data.dataset import Dataset
 from ctxviz.data.tokens import fold, word_spans
 
 MOST_USES = 5_000  # correlations come from a seeded sample of this many
-LEAST_CHI_SQUARED = 4.0  # twice what an unrelated word scores on average; a floor, and no test of significance
+LEAST_CHI_SQUARED = 6.0  # one unrelated word in twenty scores more: a floor, and no test of significance
 DIRECTIONS_APART = np.radians(16)
+_LONGEST_TARGET = 10  # characters, to be spelled out in a label
 _WORDS_AROUND = 12  # on each side of the target
 
 
@@ -34,26 +35,30 @@ class ContextWords:
 
 def context_words(data: Dataset, seed: int) -> ContextWords:
     uses = np.sort(np.random.default_rng(seed % 2**32).permutation(len(data))[:MOST_USES])
+    targets = data.uses["word"].unique()
+    target = targets[0] if len(targets) == 1 and len(targets[0]) <= _LONGEST_TARGET else "…"
     numbers: dict[str, int] = {}
     use_of, word_of = [], []
-    for position, (sentence, start, end) in enumerate(
-        data.uses[["sentence", "start", "end"]].iloc[uses].to_numpy()
-    ):
-        spans = word_spans(sentence)
-        before, after = (
-            [span for span in spans if span[1] <= start],
-            [span for span in spans if span[0] >= end],
-        )
-        for word in dict.fromkeys(
-            fold(sentence[a:b]) for a, b in before[-_WORDS_AROUND:] + after[:_WORDS_AROUND]
-        ):
-            if _tells_something(word):
-                use_of.append(position)
-                word_of.append(numbers.setdefault(word, len(numbers)))
+    for position, use in enumerate(data.uses[["sentence", "start", "end"]].iloc[uses].to_numpy()):
+        for word in _context(*use, target):
+            use_of.append(position)
+            word_of.append(numbers.setdefault(word, len(numbers)))
     return ContextWords(uses, list(numbers), np.array(use_of, dtype=int), np.array(word_of, dtype=int))
 
 
-def _tells_something(word: str) -> bool:
+def _context(sentence: str, start: int, end: int, target: str) -> list[str]:
+    """A function word counts only next to the target, where it tells "to play" from "the play"."""
+    spans = word_spans(sentence)
+    before = [fold(sentence[a:b]) for a, b in spans if b <= start][-_WORDS_AROUND:]
+    after = [fold(sentence[a:b]) for a, b in spans if a >= end][:_WORDS_AROUND]
+    return [
+        *dict.fromkeys(filter(_is_content, before + after)),
+        *(f"{word} {target}" for word in before[-1:] if word in FUNCTION_WORDS),
+        *(f"{target} {word}" for word in after[:1] if word in FUNCTION_WORDS),
+    ]
+
+
+def _is_content(word: str) -> bool:
     is_initial = len(word) == 1 and word.isascii()
     return not is_initial and word.removesuffix("n't").partition("'")[0] not in FUNCTION_WORDS
 

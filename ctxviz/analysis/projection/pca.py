@@ -32,9 +32,7 @@ def principal_components(vectors: np.ndarray) -> tuple[Components, np.ndarray]:
         for i, (variance, direction) in enumerate(_two_largest(product)):
             if variance > max(rounding, 1e-6 * total):
                 loading = direction.astype(np.float32) @ centred if wide else direction
-                loadings[:, i] = (
-                    loading * np.sign(loading[np.abs(loading).argmax()]) / np.linalg.norm(loading)
-                )
+                loadings[:, i] = loading * np.sign(loading[np.abs(loading).argmax()]) / np.linalg.norm(loading)
                 explained[i] = min(1.0, variance / total)
     return Components(mean, loadings, (explained[0], explained[1])), centred @ loadings
 

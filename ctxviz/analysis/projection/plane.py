@@ -67,9 +67,7 @@ def place(newcomers: np.ndarray, plane: Plane, vectors: np.ndarray, normalise: N
     return _among_neighbours(prepare(newcomers), prepare(vectors), plane.points)
 
 
-def _umap(
-    vectors: np.ndarray, distinct: np.ndarray, start: np.ndarray, seed: int, *, follows: bool
-) -> np.ndarray:
+def _umap(vectors: np.ndarray, distinct: np.ndarray, start: np.ndarray, seed: int, *, follows: bool) -> np.ndarray:
     """Only distinct rows get a place, since UMAP would scatter copies."""
     laid, rest = distinct[:UMAP_MOST], distinct[UMAP_MOST:]
     sample = vectors[laid]

@@ -3,6 +3,7 @@
 It is run as a script and imports nothing of ctxviz.
 """
 
+import functools
 import inspect
 import os
 import pickle
@@ -15,16 +16,19 @@ from typing import IO, Any
 from unittest import mock
 
 
+@functools.cache
 def import_umap() -> Any:
-    """Importing it compiles every function that declares its types, for over a minute, and few are needed.
+    """Importing it compiles every function that declares its types, for about a minute, and few are needed.
 
-    Without the declarations, Numba compiles a function when it is first called.
+    Without the declarations, Numba compiles a function when it is first called. It also keeps them all on
+    disk, and compiles none for several threads, which is slow to compile and would not be seeded.
     """
     import numba
 
     njit = numba.njit
 
     def lazy_njit(first: Any = None, **options: Any) -> Any:
+        options |= {"cache": True, "parallel": False}
         return njit(first, **options) if inspect.isfunction(first) else njit(**options)
 
     with mock.patch.object(numba, "njit", lazy_njit):

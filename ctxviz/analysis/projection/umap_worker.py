@@ -132,9 +132,7 @@ def umap_layout(rows: np.ndarray, distances: np.ndarray, start: np.ndarray, **se
         future.cancel()
 
 
-def _submit(
-    rows: np.ndarray, distances: np.ndarray, start: np.ndarray, **settings: Any
-) -> Future[np.ndarray]:
+def _submit(rows: np.ndarray, distances: np.ndarray, start: np.ndarray, **settings: Any) -> Future[np.ndarray]:
     # Always the same types, since Numba would compile again for others.
     return worker().submit(
         rows=np.ascontiguousarray(rows, dtype=np.int32),

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ctxviz.analysis.space import unit
+
 _CELL = 6  # pixels a side, of the grid on which ink is counted
 _GAP = 2
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
@@ -28,6 +30,15 @@ def _character_width(character: str) -> float:
     if character in " iljtf.,'":
         return 0.3
     return 0.7 if character.isupper() else 0.56
+
+
+def _to_edge(size: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """From a label's centre to its edge, in each direction."""
+    return 1 / (2 * np.abs(directions) / size).max(axis=1)
+
+
+def _turned_away(directions: np.ndarray, towards: np.ndarray) -> np.ndarray:
+    return 3 * (1 - directions @ unit(towards))
 
 
 class Room:
@@ -54,20 +65,30 @@ class Room:
 
         With no free spot the answer is None, or with `insist` the one that is covered least.
         """
-        half = size / 2
-        to_edge = 1 / (np.abs(_DIRECTIONS) / half).max(axis=1)
         distances = np.array(reach)[:, None]
-        centres = (beside + (to_edge + distances)[..., None] * _DIRECTIONS).reshape(-1, 2)
-        turned_away = 1 - _DIRECTIONS @ towards / max(float(np.linalg.norm(towards)), 1e-9)
-        cost = (distances / 8 + 3 * turned_away).ravel() + self._ink_under(centres, half)
+        centres = (beside + (_to_edge(size, _DIRECTIONS) + distances)[..., None] * _DIRECTIONS).reshape(-1, 2)
+        best = self._take(size, centres, (distances / 8 + _turned_away(_DIRECTIONS, towards)).ravel(), insist)
+        return None if best is None else centres[best]
+
+    def place_around(
+        self, size: np.ndarray, outline: np.ndarray, towards: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray] | None:
+        """Take the best free spot just outside an outline. Gives the corner that it touches, and its centre."""
+        directions = unit(outline - outline.mean(axis=0))
+        centres = outline + (_to_edge(size, directions) + 3)[:, None] * directions
+        best = self._take(size, centres, _turned_away(directions, towards), insist=False)
+        return None if best is None else (outline[best], centres[best])
+
+    def _take(self, size: np.ndarray, centres: np.ndarray, cost: np.ndarray, insist: bool) -> int | None:
+        half = size / 2
         depth = np.maximum(half + self._halves + _GAP - np.abs(centres[:, None] - self._centres), 0)
         outside = np.maximum(np.abs(centres) + half - self._half, 0)
         clash = depth.prod(axis=2).sum(axis=1) + outside @ size[::-1]
-        best = int(np.argmin(cost + 1e4 * (clash > 0) + 10 * clash))
+        best = int(np.argmin(cost + self._ink_under(centres, half) + 1e4 * (clash > 0) + 10 * clash))
         if clash[best] > 0 and not insist:
             return None
         self.reserve(centres[best], size)
-        return centres[best]
+        return best
 
     def _cells(self, points: np.ndarray) -> np.ndarray:
         return np.clip(((points + self._half) // _CELL).astype(int), 0, np.array(self._ink.shape) - 1)

@@ -1,4 +1,4 @@
-"""What is drawn over one panel's points at one layer: principal axes, arrows, and sentences as labels."""
+"""What is drawn over one panel's points at one layer: principal axes, arrows, names and sentences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,9 +14,17 @@ from ctxviz.figures.typeset import Marked, marked
 
 Spec = dict[str, Any]
 
-AXES_TRACE = {"mode": "lines", "line": {"color": translucent(GREY, 0.4), "width": 1}, "hoverinfo": "skip"}
-ARROWS_TRACE = {"mode": "lines", "line": {"color": GREY, "width": 1.3}, "hoverinfo": "skip"}
+AXES_TRACE = {"mode": "lines", "line": {"color": translucent(GREY, 0.4), "width": 1}}
+ARROWS_TRACE = {"mode": "lines", "line": {"color": GREY, "width": 1.3}}
 _HEAD = 7  # pixels
+
+
+class Name(NamedTuple):
+    """Of a group, to stand beside its island."""
+
+    text: str
+    colour: str
+    outline: np.ndarray
 
 
 class Callout(NamedTuple):
@@ -35,11 +43,11 @@ class Canvas:
 
     @property
     def roomy(self) -> bool:
-        return bool(self.half[0] > 200)
+        return bool(self.half[0] > 260)
 
     @property
     def font_size(self) -> int:
-        return 14 if self.roomy else 12
+        return 14 if self.half[0] > 190 else 12
 
     def to_edge(self, start: np.ndarray, direction: np.ndarray, inset: Any = 0) -> float:
         """How many times `direction` fits between `start` and the edge."""
@@ -68,6 +76,7 @@ def overlay(
     origin: np.ndarray,
     axes: Sequence[Arrow],
     arrows: Sequence[Arrow],
+    names: Sequence[Name],
     callouts: Sequence[Callout],
 ) -> tuple[Spec, Spec, list[Spec]]:
     """The coordinates for the axes' trace and the arrows' trace, and every label."""
@@ -83,7 +92,8 @@ def overlay(
     axis_lines, axis_labels = _axes(canvas, room, origin, axes)
     sentences = [_callout(canvas, room, callout, origin) for callout in callouts]
     arrow_lines, arrow_labels = _arrows(canvas, room, origin, arrows, tips)
-    return axis_lines, arrow_lines, [*axis_labels, *arrow_labels, *sentences]
+    name_labels = [label for name in names if (label := _name(canvas, room, name, origin))]
+    return axis_lines, arrow_lines, [*axis_labels, *arrow_labels, *name_labels, *sentences]
 
 
 def _axes(canvas: Canvas, room: Room, origin: np.ndarray, axes: Sequence[Arrow]) -> tuple[Spec, list[Spec]]:
@@ -97,8 +107,8 @@ def _axes(canvas: Canvas, room: Room, origin: np.ndarray, axes: Sequence[Arrow])
         strokes[str(i)] = beyond if forwards else beyond[::-1]
         room.draw_line(ends[0], ends[1], 0.5)
         size = text_size([axis.label], canvas.font_size - 1)
-        near_end = ends[1] - axis.tip * np.abs(axis.tip) @ size / 2
-        centre = room.place(size, near_end, axis.tip[::-1], (2, 8, 16), insist=True)
+        near_end = ends[1] - axis.tip * (np.abs(axis.tip) @ size) / 2
+        centre = room.place(size, near_end, axis.tip[::-1], (2, 8), insist=True)
         label = _beside(canvas, f"axis {i} {forwards}", plain(axis.label), near_end, centre)
         labels.append({**label, "font": font, "hovertext": axis.detail})
     return _lines(strokes), labels
@@ -120,6 +130,15 @@ def _arrows(
         label = _beside(canvas, f"arrow {arrow.label}", f"<i>{plain(arrow.label)}</i>", tip, centre)
         labels.append({**label, "font": {"size": canvas.font_size}, "hovertext": arrow.detail})
     return _lines(strokes), labels
+
+
+def _name(canvas: Canvas, room: Room, name: Name, origin: np.ndarray) -> Spec | None:
+    size = text_size([name.text], canvas.font_size + 1)
+    found = room.place_around(size, name.outline, name.outline.mean(axis=0) - origin)
+    if found is None:
+        return None
+    label = _beside(canvas, f"name {name.text}", f"<b>{plain(name.text)}</b>", *found)
+    return {**label, "font": {"size": canvas.font_size + 1, "color": name.colour}}
 
 
 def _callout(canvas: Canvas, room: Room, callout: Callout, origin: np.ndarray) -> Spec:

@@ -3,18 +3,23 @@
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ctxviz.data.dataset import Dataset
+from ctxviz.figures.map.shapes import FEWEST_ON_AN_ISLAND
 from ctxviz.figures.theme import GREY, PALETTE, SEQUENTIAL, UNLABELLED, Style, category_styles, plain
 from ctxviz.figures.typeset import ELLIPSIS, Marked, marked
 
 WEBGL_FROM = 3_000  # points in a figure
 MOST_GROUPS = 14  # in a legend; smaller ones share an entry
 LONGEST_NAME = 32
+# Plotly's symbols differ in area at one size.
+_SYMBOL_SCALE = {"square": 0.88, "diamond": 0.92, "triangle-up": 1.25, "triangle-down": 1.25, "star": 1.15}
+_ONE_LINE = str.maketrans("\n\r\t", "   ")
 
 
 @dataclass(frozen=True)
@@ -23,12 +28,19 @@ class Group:
     rows: np.ndarray
     marker: dict[str, Any]
     dimmed: bool = False
+    is_category: bool = False  # one value, not a remainder
 
 
 @dataclass(frozen=True)
 class Colouring:
     groups: list[Group]
     values: list[str] = field(default_factory=list)  # what each use's hover text says of its colour
+
+    @property
+    def shaded(self) -> list[Group]:
+        """The groups that get an island where they stand apart from the others."""
+        large = [group for group in self.groups if group.is_category and len(group.rows) >= FEWEST_ON_AN_ISLAND]
+        return [group for group in large if not group.dimmed] if len(large) > 1 else []
 
     def colour_of(self, row: int) -> str:
         colour = next(group.marker["color"] for group in self.groups if row in group.rows)
@@ -60,6 +72,7 @@ def by_category(
             np.flatnonzero(mask),
             {"color": style.colour, "symbol": style.symbol},
             dimmed=bool(highlight) and name not in highlight,
+            is_category=name in named,
         )
         for name, mask, style in masks
         if mask.any()
@@ -82,17 +95,13 @@ def by_number(values: pd.Series, title: str) -> Colouring:
 
 def point_traces(data: Dataset, colouring: Colouring, panels: int) -> list[dict[str, Any]]:
     """A trace a group, as for the first panel. Their `ids` are the uses' and their `meta` is "uses"."""
-    sentences = data.uses[["sentence", "start", "end"]].to_numpy()
-    hover = np.array(
-        [
-            hover_text(marked(*use, context=110), value)
-            for use, value in zip(sentences, colouring.values or [""] * len(data), strict=True)
-        ],
-        dtype=object,
-    )
+    hover = _hover_lines(data)
+    if colouring.values:
+        footnotes = {value: _footnote(value) for value in set(colouring.values)}
+        hover = hover + np.array([footnotes[value] for value in colouring.values], dtype=object)
     ids = data.uses["id"].to_numpy(dtype=object)
     crowd = len(data) * panels
-    size = round(float(np.interp(np.log10(crowd), [1, 2, 2.7, 3.5, 4.3], [13, 10, 7.5, 5, 3.5])), 1)
+    size = float(np.interp(np.log10(crowd), [1, 2, 2.7, 3.5, 4.3], [13, 9.5, 7, 5, 3.5]))
     opacity = 0.85 if crowd < WEBGL_FROM else 0.6
     return [
         {
@@ -100,26 +109,39 @@ def point_traces(data: Dataset, colouring: Colouring, panels: int) -> list[dict[
             "mode": "markers",
             "meta": "uses",
             "name": plain(legend_name(group.name)),
-            "legendgroup": str(i),
+            "legendgroup": group.name,
             "showlegend": bool(group.name),
             "ids": ids[group.rows],
             "hovertext": hover[group.rows],
             "hoverinfo": "text",
-            "marker": {"size": size, "opacity": 0.15 if group.dimmed else opacity, **group.marker},
+            "marker": {
+                "size": round(size * _SYMBOL_SCALE.get(group.marker.get("symbol", ""), 1), 1),
+                "opacity": 0.18 if group.dimmed else opacity,
+                **group.marker,
+            },
             "selected": {"marker": {"opacity": 1}},
-            "unselected": {"marker": {"opacity": 0.15}},
+            "unselected": {"marker": {"opacity": 0.18}},
         }
-        for i, group in enumerate(colouring.groups)
+        for group in colouring.groups
     ]
+
+
+@lru_cache(maxsize=8)
+def _hover_lines(data: Dataset) -> np.ndarray:
+    uses = data.uses[["sentence", "start", "end"]].to_numpy()
+    return np.array([hover_text(marked(*use, context=110)) for use in uses], dtype=object)
 
 
 def legend_name(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1].rstrip() + ELLIPSIS
 
 
-def hover_text(sentence: Marked, footnote: str) -> str:
-    lines = in_lines(sentence, 58)[1]
-    return f"{lines}<br><i>{plain(footnote[:80])}</i>" if footnote else lines
+def hover_text(sentence: Marked, footnote: str = "") -> str:
+    return in_lines(sentence, 58)[1] + _footnote(footnote)
+
+
+def _footnote(text: str) -> str:
+    return f"<br><i>{plain(text[:80])}</i>" if text else ""
 
 
 def in_lines(sentence: Marked, width: int) -> tuple[list[str], str]:
@@ -138,6 +160,3 @@ def in_lines(sentence: Marked, width: int) -> tuple[list[str], str]:
         markup.append(f"{plain(text[start:a])}{bold}{plain(text[b:end])}".rstrip())
         start = end
     return lines, "<br>".join(markup)
-
-
-_ONE_LINE = str.maketrans("\n\r\t", "   ")

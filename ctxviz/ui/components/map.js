@@ -3,6 +3,8 @@
 
 const LAYER_MS = 900;
 const QUIET_MS = 350;
+const UNDER_THE_PLOT = 68; // pixels for the player and a line of text
+const ROOM_FOR_LINES = 200;
 
 function loadPlotly(address) {
   window.ctxvizPlotly ??= new Promise((resolve, reject) => {
@@ -24,7 +26,7 @@ class MapChart {
     this.plot = root.querySelector(".cv-map-plot");
     this.slider = root.querySelector("input");
     this.button = root.querySelector("button");
-    this.report = { serial, drawing: null, layer: null, selected: [], lasso: null, click: null };
+    this.report = { serial, drawing: null, layer: null, selected: [], lasso: null, click: null, legend: null };
     this.frames = new FrameStepper(Plotly, this.plot, {
       displaylogo: false,
       modeBarButtons: [["lasso2d", "zoom2d", "pan2d", "resetScale2d"]],
@@ -39,11 +41,13 @@ class MapChart {
     this.button.onclick = () => (this.playing ? (this.pause(), this.send()) : this.play());
     this.resizing = new ResizeObserver(() => this.restyle());
     this.resizing.observe(root);
+    this.resizing.observe(document.documentElement);
   }
 
   async update(data) {
     // Until Python has heard the latest report, what it says of the layer and the selection is old.
     const current = data.serial === this.report.serial && !this.unsent;
+    if (current && this.revealing) this.revealLines();
     if (current) this.report.selected = data.selected ?? this.report.selected;
     const layer = current ? data.layer : this.report.layer;
     this.report.layer = layer;
@@ -64,6 +68,7 @@ class MapChart {
     const first = !this.frames.data;
     this.report.drawing = drawing;
     this.height = figure.layout.height;
+    // A bare scatter has none. A full map fills the window, and its legend highlights.
     this.designWidth = figure.layout.meta?.width;
     this.styled = this.marked = null;
     Object.assign(figure.layout, { dragmode: this.frames.layout?.dragmode ?? "lasso" });
@@ -80,6 +85,13 @@ class MapChart {
       this.report.click = { id: point.id, token: Math.random() };
       this.send();
     });
+    this.plot.on("plotly_legenddoubleclick", () => !this.designWidth);
+    this.plot.on("plotly_legendclick", ({ data, curveNumber }) => {
+      if (!this.designWidth) return true;
+      this.report.legend = { group: data[curveNumber].legendgroup, token: Math.random() };
+      this.send();
+      return false;
+    });
   }
 
   // The page's colours and size. Says whether anything changed.
@@ -87,8 +99,7 @@ class MapChart {
     const token = (name) => getComputedStyle(this.root).getPropertyValue(`--st-${name}-color`).trim();
     const [text, paper, primary] = ["text", "background", "primary"].map(token);
     const width = this.root.clientWidth || layout.width;
-    const room = Math.min((this.height * width) / this.designWidth, window.innerHeight - 290);
-    const height = Math.round(Math.max(this.height, room || 0));
+    const height = this.designWidth ? this.fittingHeight(width) : this.height;
     const style = JSON.stringify([text, paper, width, height]);
     if (style === this.styled) return false;
     this.styled = style;
@@ -100,6 +111,23 @@ class MapChart {
       modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8a8f98", activecolor: primary, orientation: "v" },
     });
     return true;
+  }
+
+  // As tall as the window allows, within what the labels were placed for. The page may be magnified.
+  fittingHeight(width) {
+    const box = this.root.getBoundingClientRect();
+    const magnified = box.width / this.root.offsetWidth || 1;
+    const scrolled = this.root.closest('[data-testid="stMain"]')?.scrollTop ?? 0;
+    const room = (window.innerHeight - box.top) / magnified - scrolled - UNDER_THE_PLOT;
+    const least = this.height * (this.height < 500 ? 0.75 : 1);
+    return Math.round(Math.max(least, Math.min(room, (1.15 * this.height * width) / this.designWidth)));
+  }
+
+  // The lassoed lines are listed under the map, where they could be out of sight.
+  revealLines() {
+    this.revealing = false;
+    if (window.innerHeight - this.root.getBoundingClientRect().bottom > ROOM_FOR_LINES) return;
+    setTimeout(() => this.root.scrollIntoView({ block: "start", behavior: "smooth" }), 150);
   }
 
   restyle() {
@@ -131,6 +159,7 @@ class MapChart {
       this.frames.redraw();
     });
     if (!changed) return;
+    this.revealing = this.designWidth && ids.length;
     this.report.lasso = Math.random();
     this.send();
   }
@@ -166,7 +195,8 @@ class MapChart {
   drawPlayer() {
     const { names, name } = this.frames;
     const index = names.indexOf(name);
-    this.root.querySelector(".cv-map-player").hidden = names.length < 2;
+    // Its room is kept while the other layers are being computed.
+    Object.assign(this.root.querySelector(".cv-map-player"), { hidden: !this.designWidth, inert: names.length < 2 });
     Object.assign(this.slider, { max: names.length - 1, value: index });
     this.slider.setAttribute("aria-valuetext", `Layer ${name}`);
     if (this.playing) {
@@ -204,13 +234,14 @@ class MapChart {
 
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".cv-map");
-  root.style.minHeight = `${data.height}px`;
+  if (!root.chart) root.style.minHeight = `${data.height}px`;
   // Updates wait in line, since the first has to wait for Plotly.
   root.updates = (root.updates ?? Promise.resolve())
     .then(async () => {
       root.chart ??= new MapChart(root, await loadPlotly(data.plotly), data.serial);
       root.chart.tell = setStateValue;
       await root.chart.update(data);
+      root.style.minHeight = "";
       root.querySelector(".cv-map-fault").textContent = "";
     })
     .catch((error) => (root.querySelector(".cv-map-fault").textContent = error.message));

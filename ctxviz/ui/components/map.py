@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,12 @@ import ctxviz.figures
 _HERE = Path(__file__).parent
 _SCRIPTS = (Path(ctxviz.figures.__file__).with_name("frames.js"), _HERE / "map.js")
 _PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
-_PLOTLY_ROUTE = f"/ctxviz/plotly-{plotly.__version__}.js"
+PLOTLY_ROUTE = f"/ctxviz/plotly-{plotly.__version__}.js"
 _HTML = """
 <div class="cv-map">
   <p class="cv-map-fault cv-notice" role="alert"></p>
   <div class="cv-map-plot" role="figure"></div>
-  <div class="cv-map-player" hidden>
+  <div class="cv-map-player" hidden inert>
     <button type="button" aria-label="Play the layers"></button>
     <div class="cv-map-scrubber">
       <input type="range" min="0" step="1" aria-label="Layer"><div class="cv-map-ticks" aria-hidden="true"></div>
@@ -48,14 +48,15 @@ def routes() -> list[BaseRoute]:
         headers = {"Cache-Control": "max-age=31536000, immutable"}
         return FileResponse(_PLOTLY, media_type="text/javascript", headers=headers)
 
-    return [Route(_PLOTLY_ROUTE, script)]
+    return [Route(PLOTLY_ROUTE, script)]
 
 
 @dataclass(frozen=True)
 class MapEvent:
     selected: list[str]  # the ids of the uses now chosen
-    lassoed: bool = False  # these three only on the run that they caused
+    lassoed: bool = False  # these only on the run that they caused
     clicked: str | None = None
+    group: str | None = None  # a legend entry that was clicked
     layer: int | None = None
 
 
@@ -76,8 +77,9 @@ class _Conversation:
         if lassoed := is_new("lasso"):
             self.selected = [str(use) for use in report["selected"]]
         clicked = str(report["click"]["id"]) if is_new("click") else None
+        group = str(report["legend"]["group"]) if is_new("legend") else None
         layer = int(report["layer"]) if report.get("layer") not in (None, self.layer) else None
-        self.report, self.event = report, MapEvent(self.selected, lassoed, clicked, layer)
+        self.report, self.event = report, MapEvent(self.selected, lassoed, clicked, group, layer)
         return self.event
 
 
@@ -110,7 +112,7 @@ def map_chart(
     text = None if drawing else figure.to_json()
     digest = hashlib.sha256((drawing or text or "").encode("utf-8", "surrogatepass")).hexdigest()[:16]
     data = {
-        "plotly": _PLOTLY_ROUTE,
+        "plotly": PLOTLY_ROUTE,
         "figure": None if report.get("drawing") == digest else text or figure.to_json(),
         "drawing": digest,
         "height": figure.layout.height,
@@ -121,7 +123,7 @@ def map_chart(
     }
     _mount(key=key, data=data, on_report_change=heard)
     event, conversation.event = conversation.event or MapEvent([]), None
-    return MapEvent(conversation.selected, event.lassoed, event.clicked, event.layer)
+    return replace(event, selected=conversation.selected)
 
 
 def clear_selection(key: str) -> None:

@@ -1,1 +1,1 @@
-"""The Map page: its controls, and what the events of its chart do to the view."""
+"""The parts of the Map page."""

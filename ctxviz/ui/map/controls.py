@@ -1,35 +1,32 @@
-"""The Map page's own controls, and what its chart's events do to the view."""
+"""The Map page's own controls."""
 
 from dataclasses import replace
 
 import streamlit as st
 
 from ctxviz.data.dataset import Dataset
-from ctxviz.figures.theme import category_styles
+from ctxviz.data.marks import parse_marked
 from ctxviz.models.sites import Site, sublayers_of
 from ctxviz.runtime.errors import CtxvizError
-from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.ui import text
-from ctxviz.ui.components.map import MapEvent, clear_selection, map_chart
-from ctxviz.ui.concordance import concordance
 from ctxviz.ui.pickers import settle_sites
+from ctxviz.ui.present import on_stage
 from ctxviz.ui.state import PageState
-from ctxviz.views.map.view import MOST_PINS, NO_COLOUR, MapResult, MapView
+from ctxviz.views.map import MapView
 from ctxviz.views.map.atlas import is_one_layer
-from ctxviz.views.map.track import sites_along
+from ctxviz.views.map.colours import NO_COLOUR, colour_choices
 
 State = PageState[MapView]
-_CHART = "map-chart"
 _ARROWS = {"words": "Context words", "loadings": "Loadings", "none": "No arrows"}
 
 
 def settle(state: State, data: Dataset) -> None:
     """Drop the choices that these uses or this method do not allow."""
     settle_sites(state)
-    state.keep_within("colour", state.view.colour_choices(data))
+    state.keep_within("colour", colour_choices(data))
     if not state.view.colour:
-        state.assume(colour=state.view.colour_choices(data)[0])
-    state.keep_within("highlight", state.view.highlight_choices(data))
+        state.assume(colour=colour_choices(data)[0])
+    state.keep_within("highlight", state.view.colours(data).categories)
     state.keep_within("arrows", _arrows_on_offer(state))
     state.check("pin", lambda _: state.view.pinned_rows(data))
     state.check("sentence", lambda _: state.view.typed(data))
@@ -46,39 +43,18 @@ def main_controls(state: State, data: Dataset) -> None:
             **state.bind("method"),
         )
         _sublayer_pills(state)
-        st.text_input(
-            "New sentence",
-            placeholder=f"Type a sentence with “{data.uses['word'].iloc[0]}”" if len(data) else "",
-            label_visibility="collapsed",
-            icon=":material/add_location_alt:",
-            key="map-new-sentence",
-            on_change=_add_sentence,
-            args=(state, data),
-        )
+        with on_stage("sentence"):
+            st.text_input(
+                "New sentence",
+                placeholder=f"Add a sentence with “{data.uses['word'].iloc[0]}”" if len(data) else "",
+                label_visibility="collapsed",
+                icon=":material/add_location_alt:",
+                key="map-new-sentence",
+                on_change=_add_sentence,
+                args=(state, data),
+            )
     if refusal := st.session_state.pop("map-refusal", None):
-        text.notice(refusal)
-
-
-def chart(state: State, data: Dataset, result: MapResult) -> None:
-    """The figure, and under it the controls of its look and the lines that the lasso holds."""
-
-    def on_change(event: MapEvent) -> None:
-        if event.layer is not None:
-            _move_to(state, event.layer)
-        if event.clicked is not None:
-            _toggle_pin(state, event.clicked)
-
-    assert result.figure is not None
-    event = map_chart(
-        result.figure,
-        key=_CHART,
-        layer=state.view.site[0].layer,
-        drawing=result.drawing,
-        description=result.reading,
-        on_change=on_change,
-    )
-    _selection(state, data, result, event.selected)
-    _look_controls(state, data)
+        state.notice(refusal)
 
 
 def _sublayer_pills(state: State) -> None:
@@ -94,9 +70,7 @@ def _sublayer_pills(state: State) -> None:
 
     if len(sublayers) > 1:
         shown = [site.sublayer if site.layer else "output" for site in sites]
-        binding = state.bind(
-            "site", show=lambda _: [name for name in shown if name in sublayers], read=sites_of
-        )
+        binding = state.bind("site", show=lambda _: [name for name in shown if name in sublayers], read=sites_of)
         st.pills(
             "Sub-layers, side by side",
             sublayers,
@@ -106,16 +80,18 @@ def _sublayer_pills(state: State) -> None:
         )
 
 
-def _look_controls(state: State, data: Dataset) -> None:
+def look_controls(state: State, data: Dataset) -> None:
+    if state.view.sentence:
+        _typed_sentences(state)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox(
             "Colour by",
-            state.view.colour_choices(data),
+            colour_choices(data),
             format_func=lambda name: "nothing" if name == NO_COLOUR else name,
             width=170,
             **state.bind("colour"),
         )
-        choices = state.view.highlight_choices(data)
+        choices = state.view.colours(data).categories
         st.multiselect(
             "Highlight",
             choices,
@@ -140,67 +116,25 @@ def _look_controls(state: State, data: Dataset) -> None:
                 on_click=state.set,
                 kwargs={"pin": ()},
             )
-    if sentences := state.view.sentence:
-        with st.container(horizontal=True, gap="xsmall"):
-            for i, sentence in enumerate(sentences):
-                st.button(
-                    text.label(sentence if len(sentence) < 60 else f"{sentence[:56]}…"),
-                    icon=":material/close:",
-                    help="Take it off the map",
-                    key=f"map-typed-{i}",
-                    on_click=state.set,
-                    kwargs={"sentence": sentences[:i] + sentences[i + 1 :]},
-                )
 
 
-def _selection(state: State, data: Dataset, result: MapResult, ids: list[str]) -> None:
-    with st.container(key="map-selection", gap="xsmall"):
-        chosen = data.uses["id"].isin(ids)
-        if not chosen.any():
-            text.notes(
-                [
-                    "Draw round points to read their lines. Click a point to pin its sentence, and again to unpin it."
-                ]
-            )
-            return
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.heading(f"{chosen.sum():,} selected")
-            st.download_button(
-                "CSV",
-                lambda: csv_bytes(result.table[result.table["id"].isin(ids)]),
-                file_name="map-selection.csv",
-                mime="text/csv",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+def _typed_sentences(state: State) -> None:
+    sentences = state.view.sentence
+    with on_stage("typed"), st.container(horizontal=True, gap="xsmall"):
+        for i, sentence in enumerate(sentences):
+            words = parse_marked(sentence)[0]
             st.button(
-                "Clear", type="tertiary", icon=":material/close:", on_click=clear_selection, args=(_CHART,)
+                text.label(words if len(words) < 60 else f"{words[:56]}…"),
+                icon=":material/close:",
+                help="Take it off the map",
+                key=f"map-typed-{i}",
+                on_click=state.set,
+                kwargs={"sentence": sentences[:i] + sentences[i + 1 :]},
             )
-        values = state.view.colour_values(data)
-        if values is None or values.dtype == float or values.name == "sense":
-            concordance(data.uses[chosen], state.view.sense_styles(data))
-        else:
-            styles = category_styles(values.value_counts().index)
-            concordance(data.uses.assign(colour=values)[chosen], styles, column="colour")
 
 
 def _arrows_on_offer(state: State) -> list[str]:
     return [name for name in _ARROWS if name != "loadings" or state.view.method == "pca"]
-
-
-def _move_to(state: State, layer: int) -> None:
-    offered = state.view.info.sites
-    sites = [
-        there for site in state.view.site for there in sites_along(site, offered) if there.layer == layer
-    ]
-    if len(sites) == len(state.view.site):
-        state.set(site=sites)
-
-
-def _toggle_pin(state: State, use: str) -> None:
-    pins = state.view.pin
-    state.set(pin=[pin for pin in pins if pin != use] if use in pins else [*pins, use][-MOST_PINS:])
 
 
 def _add_sentence(state: State, data: Dataset) -> None:

@@ -1,12 +1,13 @@
 """All the planes of a map: a track a panel, turned to face one another."""
 
+import math
 import time
 from collections.abc import Sequence
 
 import numpy as np
 
 from ctxviz.analysis.projection.align import best_turn
-from ctxviz.analysis.projection.plane import Method
+from ctxviz.analysis.projection.plane import Method, Plane
 from ctxviz.analysis.space import Normalise
 from ctxviz.extraction.vectors import Vectors
 from ctxviz.models.sites import Site
@@ -25,20 +26,25 @@ class Atlas:
     def __init__(
         self, vectors: Vectors, sites: Sequence[Site], method: Method, normalise: Normalise, seed: int
     ) -> None:
-        self.sites = list(sites)
+        self.vectors, self.sites = vectors, list(sites)
         self.tracks = [Track(vectors, site, method, normalise, seed) for site in sites]
 
-    def compute(self, patience: float = float("inf")) -> bool:
+    def planes(self) -> list[Plane]:
+        return [track.plane(site) for track, site in zip(self.tracks, self.sites, strict=True)]
+
+    def has_chosen(self) -> bool:
+        """Whether the chosen sites' planes are already computed."""
+        return all(track.is_ready(site) for track, site in zip(self.tracks, self.sites, strict=True))
+
+    def compute(self, patience: float) -> bool:
         """The chosen sites' planes, then the other layers' unless that looks like taking over `patience` seconds.
 
         Says whether all are there.
         """
         chosen = [
-            (track, site)
-            for track, last in zip(self.tracks, self.sites, strict=True)
-            for site in track.needs(last)
+            (track, site) for track, last in zip(self.tracks, self.sites, strict=True) for site in track.needs(last)
         ]
-        pace = _compute("Projecting", chosen, float("inf"), 0)
+        pace = _compute("Projecting", chosen, math.inf, 0)
         if is_one_layer(self.sites):
             outward = [
                 (track, site)

@@ -54,9 +54,7 @@ PLANES = Memory(600)
 def sites_along(site: Site, offered: Sequence[Site]) -> list[Site]:
     """The sites that a map of `site` steps through. `output` begins at layer 0, since it continues it."""
     sublayer = site.sublayer if site.layer else "output"
-    first = (
-        [site] if site.layer == 0 else [EMBEDDING] if sublayer == "output" and EMBEDDING in offered else []
-    )
+    first = [site] if site.layer == 0 else [EMBEDDING] if sublayer == "output" and EMBEDDING in offered else []
     return first + sorted(other for other in offered if other.layer and other.sublayer == sublayer)
 
 

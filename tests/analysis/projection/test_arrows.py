@@ -31,9 +31,7 @@ def test_an_arrow_is_the_direction_and_size_of_its_words_strongest_correlation(w
 
 def test_arrows_turn_with_the_plane(words):
     turn = np.array([[0.6, 0.8], [0.8, -0.6]])
-    for before, after in zip(
-        word_arrows(POINTS, words, 9), word_arrows(POINTS @ turn, words, 9), strict=True
-    ):
+    for before, after in zip(word_arrows(POINTS, words, 9), word_arrows(POINTS @ turn, words, 9), strict=True):
         np.testing.assert_allclose(before.tip @ turn, after.tip, atol=1e-9)
 
 

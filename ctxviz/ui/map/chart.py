@@ -1,0 +1,74 @@
+"""The Map page's chart, what its events do to the view, and the lines that its lasso holds."""
+
+import streamlit as st
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.runtime.spreadsheet import csv_bytes
+from ctxviz.ui import text
+from ctxviz.ui.components.map import MapEvent, clear_selection, map_chart
+from ctxviz.ui.concordance import concordance
+from ctxviz.ui.map.controls import State, look_controls
+from ctxviz.views.map.track import sites_along
+from ctxviz.views.map.view import MOST_PINS, MapResult
+
+_CHART = "map-chart"
+_HINT = "Draw round points to read their lines. Click a point to pin its sentence, or a legend entry to highlight it."
+
+
+def show_chart(state: State, data: Dataset, result: MapResult) -> None:
+    def on_change(event: MapEvent) -> None:
+        if event.layer is not None:
+            _move_to(state, event.layer)
+        if event.clicked is not None:
+            state.set(pin=_toggled(state.view.pin, event.clicked)[-MOST_PINS:])
+        if event.group in state.view.colours(data).categories:
+            state.set(highlight=_toggled(state.view.highlight, str(event.group)))
+
+    assert result.figure is not None
+    event = map_chart(
+        result.figure,
+        key=_CHART,
+        layer=state.view.site[0].layer,
+        drawing=result.drawing,
+        description=result.reading,
+        on_change=on_change,
+    )
+    with st.container(key="map-selection", gap="xsmall"):
+        _selection(state, data, result, event.selected)
+    look_controls(state, data)
+    text.notes(result.legend)
+
+
+def _selection(state: State, data: Dataset, result: MapResult, ids: list[str]) -> None:
+    chosen = data.uses["id"].isin(ids)
+    if not chosen.any():
+        text.notes([_HINT])
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.heading(f"{chosen.sum():,} selected")
+        st.download_button(
+            "CSV",
+            lambda: csv_bytes(result.table[result.table["id"].isin(ids)]),
+            file_name="map-selection.csv",
+            mime="text/csv",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+        st.button("Clear", type="tertiary", icon=":material/close:", on_click=clear_selection, args=(_CHART,))
+    colours = state.view.colours(data)
+    if colours.names is None:
+        concordance(data.uses[chosen], state.view.sense_styles(data))
+    else:
+        concordance(data.uses.assign(sense=colours.names)[chosen], colours.styles)
+
+
+def _move_to(state: State, layer: int) -> None:
+    offered = state.view.info.sites
+    sites = [there for site in state.view.site for there in sites_along(site, offered) if there.layer == layer]
+    if len(sites) == len(state.view.site):
+        state.set(site=sites)
+
+
+def _toggled(chosen: tuple[str, ...], item: str) -> list[str]:
+    return [other for other in chosen if other != item] if item in chosen else [*chosen, item]

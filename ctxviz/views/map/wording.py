@@ -1,0 +1,68 @@
+"""What a map says of itself."""
+
+from collections.abc import Sequence
+
+from ctxviz.analysis.projection.plane import UMAP_FEWEST, UMAP_MOST, Method, Plane
+from ctxviz.data.dataset import Dataset
+from ctxviz.figures.map.figure import Map
+from ctxviz.models.sites import Site
+
+_LOPSIDED = 0.7  # a first component's share of the variance, among many distinct vectors
+_ARROWS = {
+    "words": "An arrow points the way along which a context word correlates most, and is as long as that correlation.",
+    "loadings": "An arrow is one dimension of the vectors, as long as its loading on the plane.",
+}
+
+
+def title(data: Dataset) -> str:
+    words = data.uses["word"].unique()
+    return f"{len(data):,} uses of " + (f"“{words[0]}”" if len(words) == 1 else f"{len(words):,} words")
+
+
+def reading(site: Site, plane: Plane) -> str:
+    where = f"layer {site.layer} ({site.sublayer})"
+    if plane.distinct == 1:
+        return (
+            f"All {len(plane.points):,} uses have the same vector at {where}, so they share one place. "
+            "Try another layer, other sentences, or a model that reads the context."
+        )
+    facts = []
+    if plane.components is not None:
+        facts.append(f"holds {sum(plane.components.explained):.0%} of the variance")
+    if kept := plane.kept:
+        nearest = f"{kept.k} nearest neighbours" if kept.k > 1 else "nearest neighbour"
+        chance = f"{kept.chance:.0%}" if kept.chance >= 0.01 else "under 1%"
+        facts.append(f"keeps {kept.share:.0%} of each use's {nearest} in the full space (by chance, {chance})")
+    return f"Each point is a use, near those that the model reads alike; at {where} the plane {' and '.join(facts)}."
+
+
+def cautions(method: Method, planes: Sequence[Plane]) -> list[str]:
+    """What limits the numbers themselves. The last plane is the one that the reading describes."""
+    plane, notes = planes[-1], []
+    if plane.distinct < len(plane.points):
+        have = f"{plane.distinct:,} distinct vectors" if plane.distinct > 1 else "one vector"
+        notes.append(f"The {len(plane.points):,} uses have {have} here; the figure fans copies out round their place.")
+    if method == "umap" and any(other.components and other.distinct > 1 for other in planes):
+        notes.append(f"UMAP needs {UMAP_FEWEST} distinct vectors, so PCA stands in here.")
+    if plane.components is None and plane.distinct > UMAP_MOST:
+        notes.append(f"UMAP laid out a sample of {UMAP_MOST:,} uses; the others stand among their nearest in it.")
+    if plane.components and plane.distinct >= 20 and plane.components.explained[0] > _LOPSIDED:
+        notes.append(
+            f"One direction holds {plane.components.explained[0]:.0%} of the variance, as happens when a few "
+            "dimensions or uses are far larger than the rest. Try standardised vectors, or UMAP."
+        )
+    return notes
+
+
+def legend(drawn: Map, layer: int, plane: Plane, arrows: str) -> list[str]:
+    """How to read what is drawn besides the points."""
+    notes = []
+    if drawn.colouring.shaded:
+        notes.append("A group is shaded where it has a part of the plane nearly to itself.")
+    if any(panel.arrows for panel in drawn.frames[layer]):
+        notes.append(_ARROWS[arrows])
+    if plane.components is None:
+        notes.append("UMAP's axes mean nothing, and neither do the sizes of its clusters or the gaps between them.")
+    elif len(drawn.frames) > 1 or len(drawn.frames[layer]) > 1:
+        notes.append("Each plane is turned and scaled to face the next; the grey lines are its own components.")
+    return notes
