@@ -43,9 +43,7 @@ def pairwise_kappa(labels: pd.DataFrame) -> pd.DataFrame:
     for first, second in combinations(labels.columns, 2):
         both = _labelled_by_both(labels[first], labels[second])
         if len(both):
-            rows.append(
-                (first, second, len(both), (both[0] == both[1]).mean(), cohen_kappa(both[0], both[1]))
-            )
+            rows.append((first, second, len(both), (both[0] == both[1]).mean(), cohen_kappa(both[0], both[1])))
     return pd.DataFrame(rows, columns=KAPPA_COLUMNS)
 
 

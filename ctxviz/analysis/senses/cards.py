@@ -107,9 +107,7 @@ def _has_content(word: str) -> bool:
     return stem not in FUNCTION_WORDS and not is_initial and any(letter.isalpha() for letter in word)
 
 
-def _first_distinct(
-    rows: np.ndarray, spans: Sequence[tuple[str, int, int]], most: int, taken: list[int]
-) -> list[int]:
+def _first_distinct(rows: np.ndarray, spans: Sequence[tuple[str, int, int]], most: int, taken: list[int]) -> list[int]:
     """Duplicates would fill a card with one line."""
     shown = {spans[row][0] for row in taken}
     chosen: list[int] = []

@@ -23,9 +23,7 @@ def distinctness(products: np.ndarray) -> np.ndarray:
     return 1 / np.maximum(alike.sum(axis=1), 1)
 
 
-def spectrum(
-    similarity: np.ndarray, weights: np.ndarray, *, reach: float, most: int
-) -> tuple[np.ndarray, np.ndarray]:
+def spectrum(similarity: np.ndarray, weights: np.ndarray, *, reach: float, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The smallest eigenvalues of the graph's normalised Laplacian, and the uses' coordinates along them.
 
     An edge fades by a factor e for every `reach` nearer neighbours, which are counted by their weights.

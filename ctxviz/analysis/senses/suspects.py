@@ -17,9 +17,7 @@ def suspects(vectors: Vectors) -> np.ndarray:
     A use without a label scores 0, as do all uses of a word with only one sense.
     """
     if not vectors.data.has_senses:
-        raise CtxvizError(
-            "These uses have no sense labels to check. Add a 'sense' column, or label some first."
-        )
+        raise CtxvizError("These uses have no sense labels to check. Add a 'sense' column, or label some first.")
     features, uses = sense_features(vectors), vectors.data.uses
     scores = np.zeros(len(uses))
     words = rows_by_word(uses)
