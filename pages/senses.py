@@ -13,12 +13,13 @@ STEPS = {
     "clusters": cards.show_clusters,
     "concordance": lines.show_concordance,
     "review": review.show_review,
+    "inventory": inventory.show_inventory,
     "agreement": lines.show_agreement,
-    "senses": inventory.show_senses,
     "files": files.show_files,
 }
 
-state = PageState(Workbench)
+# A site that was scrubbed to on the map is rarely one to cluster at.
+state = PageState(Workbench, unshared={"site"})
 with pickers.sidebar(state):
     st.number_input("Uses in the blind sample", min_value=0, step=10, help="0 for all.", **state.bind("sample"))
 state.check("site", lambda site: site and find_site(site, state.view.info.sites))
@@ -29,7 +30,7 @@ step = "blind" if state.view.blind else state.view.step
 header.show_header(sitting)
 with st.container():
     if not sitting.annotator:
-        text.notice("To label, type your name at the top right. Each label records who gave it.")
+        text.notice("To start labelling, type your name at the top right. Each label records who gave it.")
     elif step != "blind":
         files.offer_earlier_work(sitting)
 if step != "concordance":

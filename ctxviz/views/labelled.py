@@ -6,7 +6,7 @@ import pandas as pd
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.runtime.errors import CtxvizError, suggest
-from ctxviz.workspace.labels import TEAM, read_books
+from ctxviz.workspace.labels import TEAM, read_book, read_books
 from ctxviz.workspace.labels.book import Book
 from ctxviz.workspace.labels.inventory import NON_SENSES, NOT_THIS_WORD, folded
 
@@ -24,7 +24,7 @@ def _choices(books: dict[str, Book]) -> list[str]:
     return [TEAM, *sorted({name for book in books.values() for name in book.annotators})]
 
 
-def checked_whose(books: dict[str, Book], whose: str) -> str:
+def _checked_whose(books: dict[str, Book], whose: str) -> str:
     if not (choices := _choices(books)):
         raise CtxvizError("Nobody has labelled this dataset yet. Label it on the Senses page first.")
     for choice in choices:
@@ -33,14 +33,13 @@ def checked_whose(books: dict[str, Book], whose: str) -> str:
     raise CtxvizError(f"There are no labels by {whose!r} in this dataset. {suggest(whose, choices)}")
 
 
-def names_by_use(book: Book, whose: str) -> dict[str, str]:
+def _names_by_use(book: Book, whose: str) -> dict[str, str]:
     return book.team if whose == TEAM else {use: label.name for use, label in book.by(whose).items()}
 
 
 def label_order(data_id: str, word: str) -> list[str]:
     """A word's senses in the order they were added, which gives each a lasting colour."""
-    book = read_books(data_id).get(word)
-    return [sense.name for sense in book.inventory.senses] if book else []
+    return read_book(data_id, word).inventory.colour_order
 
 
 def with_labels(dataset: Dataset, data_id: str, whose: str) -> Dataset:
@@ -49,8 +48,8 @@ def with_labels(dataset: Dataset, data_id: str, whose: str) -> Dataset:
     Uses that are unlabelled, unsure or disputed have no sense. Those that are "not this word" are left out.
     """
     books = read_books(data_id)
-    whose = checked_whose(books, whose)
-    names = {word: names_by_use(book, whose) for word, book in books.items()}
+    whose = _checked_whose(books, whose)
+    names = {word: _names_by_use(book, whose) for word, book in books.items()}
     uses = dataset.uses.rename(columns={"sense": IMPORTED_SENSE})
     uses = uses.loc[:, ~uses.columns.duplicated()]
     given = pd.Series(

@@ -11,40 +11,66 @@ from ctxviz.analysis.senses.cards import Card
 from ctxviz.figures.html_table import dot_html, marked_html
 from ctxviz.figures.typeset import marked
 from ctxviz.models.sites import Site
+from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.ui import text
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.pickers import site_name
 from ctxviz.ui.result import show
 from ctxviz.ui.senses.sitting import Sitting, acting
 from ctxviz.views.senses.base import label_styles
-from ctxviz.views.senses.clusters import BestSiteView, ContingencyView, cluster_name
+from ctxviz.views.senses.clusters import BestSiteView, ClustersView, ContingencyView, cluster_name
 from ctxviz.workspace.labels.desk import counted
 from ctxviz.workspace.labels.draft import Outcome
 
 MOST_CLUSTERS = 20
 _AUTOMATIC = "Automatic"
+_MOST_OF_A_CLUSTER = 0.75
+_HOW_TO_READ = (
+    "Context: the nearby words that set a cluster apart. Could be: what the model would put in the word's place. "
+    "Two clusters of one name become one sense."
+)
 
 
 def show_clusters(sitting: Sitting) -> None:
     view = sitting.view
     top = st.container(horizontal=True, vertical_alignment="center")
-    reading = top.container()
+    reading = top.container(horizontal=True, vertical_alignment="center")
     with top:
         _cluster_options(sitting)
     cards = sitting.study.cards(view.k)
     with reading:
-        sample = f" (a sample of {sitting.data.total:,})" if sitting.data.total else ""
-        text.reading(
-            f"{counted(len(sitting.data), 'use')} of “{sitting.word}”{sample} in {counted(len(cards), 'cluster')}. "
-            "Name each to accept it as a sense; one name for two joins them."
-        )
+        _show_reading(sitting, len(cards))
     clusters = sitting.study.clusters(view.k)
     for card in cards:
         _show_card(sitting, card, sitting.uses[clusters == card.cluster])
-    text.notes(sitting.study.notices)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.notes([_HOW_TO_READ, *sitting.study.notices])
+        _download(sitting.part(ClustersView))
     if sitting.data.has_senses and sitting.uses["sense"].nunique() > 1:
         with guarded():
             _show_comparison(sitting)
+
+
+def _show_reading(sitting: Sitting, clusters: int) -> None:
+    uses = f"{counted(len(sitting.data), 'use')} of “{sitting.word}”"
+    if sitting.uses["use_key"].isin(sitting.book.by(sitting.annotator)).all():
+        text.reading(f"You have labelled all {uses}.")
+        st.button("Check the doubtful ones", type="primary", on_click=partial(sitting.state.set, step="review"))
+    else:
+        sample = f" (a sample of {sitting.data.total:,})" if sitting.data.total else ""
+        text.reading(f"{uses}{sample} in {counted(clusters, 'cluster')}. Name a cluster to accept it as a sense.")
+
+
+def _download(view: ClustersView) -> None:
+    st.download_button(
+        "CSV",
+        lambda: csv_bytes(view.run().table),
+        "clusters.csv",
+        key="csv-senses-clusters",
+        icon=":material/download:",
+        type="tertiary",
+        on_click="ignore",
+    )
 
 
 def _cluster_options(sitting: Sitting) -> None:
@@ -120,7 +146,7 @@ def _likely_name(sitting: Sitting, uses: pd.DataFrame, given: Counter[str]) -> s
     imported = Counter(name for name in uses.get("sense", pd.Series()).dropna() if not name.isdigit())
     for names in (given, team, imported):
         for name, count in names.most_common(1):
-            if count > len(uses) / 2:
+            if count >= _MOST_OF_A_CLUSTER * len(uses):
                 return name
     return ""
 
@@ -131,7 +157,7 @@ def _about(sitting: Sitting, card: Card, given: Counter[str]) -> str:
         f'<span class="cv-given">{dot_html(styles[name].colour)}{html.escape(name)} {count:,}</span>'
         for name, count in given.most_common(2)
     )
-    facts = {"Near": card.words, "Could be": card.substitutes}
+    facts = {"Context": card.words, "Could be": card.substitutes}
     listed = "".join(
         f"<dt>{title}</dt><dd>{html.escape(', '.join(words))}</dd>" for title, words in facts.items() if words
     )
@@ -157,7 +183,7 @@ def _lines(uses: pd.DataFrame, card: Card) -> str:
 def _show_comparison(sitting: Sitting) -> None:
     st.space("small")
     show(sitting.part(ContingencyView))
-    if st.toggle("Which site agrees best?", key="senses-best-site"):
+    if st.toggle("Which site agrees best?", **sitting.state.bind("best_site")):
         table = show(sitting.part(BestSiteView)).table
         best = table.loc[table["ari"].idxmax()]
         site = Site(int(best["layer"]), best["sublayer"])

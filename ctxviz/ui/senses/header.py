@@ -40,7 +40,7 @@ def show_header(sitting: Sitting) -> None:
                 )
         _undo_and_redo(sitting)
         st.toggle("Blind", **state.bind("blind"))
-        with st.container(key="annotator", width=140):
+        with st.container(key="annotator" if sitting.annotator else "annotator-wanted", width=140):
             _name_picker(state)
     show_message()
 

@@ -19,7 +19,7 @@ from ctxviz.workspace.labels.draft import Outcome
 from ctxviz.workspace.labels.inventory import Sense
 
 
-def show_senses(sitting: Sitting) -> None:
+def show_inventory(sitting: Sitting) -> None:
     senses = sitting.book.inventory.senses
     if senses:
         text.reading(f"Everyone shares these senses of “{sitting.word}”. A change is saved as you leave its field.")
@@ -84,10 +84,8 @@ def _propose_split(sitting: Sitting, sense: Sense) -> None:
     part = sitting.study.split(rows) if len(rows) > 1 else rows[:0]
     if len(part):
         sitting.point_at(sitting.uses.iloc[part], "Split")
-        tell(
-            f"These {len(part):,} of {len(rows):,} uses stand apart. Untick any that should stay, then press N to name them.",
-            lasting=True,
-        )
+        apart = f"These {len(part):,} of {len(rows):,} uses stand apart."
+        tell(f"{apart} Untick any that should stay, then press N to name the rest.", lasting=True)
     else:
         tell(f"“{sense.name}” has too few different uses here to split.", lasting=True)
     st.rerun()
@@ -123,7 +121,7 @@ def starting_points(sitting: Sitting) -> None:
             add = acting(partial(sitting.desk.add_senses, in_data))
             st.button(f"Add the data's own senses ({len(in_data)})", on_click=add, disabled=not sitting.annotator)
         if wordnet is None:
-            if view.step == "senses" and view.language == "en":
+            if view.step == "inventory" and view.language == "en":
                 text.notes(["To start from WordNet's senses, get WordNet on the Data page."])
         elif listed := dict(senses_in_wordnet(wordnet, sitting.word)):
             with st.popover("Add from WordNet", disabled=not sitting.annotator):

@@ -1,11 +1,12 @@
 """The map and the concordance, linked both ways; and the disagreements, as a concordance to settle."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
 
+from ctxviz.analysis.projection.plane import Method
 from ctxviz.figures.map import scatter_figure
 from ctxviz.figures.theme import Style, category_styles
 from ctxviz.ui import text
@@ -22,18 +23,21 @@ from ctxviz.views.senses.review import review_order
 from ctxviz.workspace.labels.book import Label
 from ctxviz.workspace.labels.desk import counted
 
+_TITLES = {"clusters": "Clusters", "labels": "My labels", "data": "The data's senses", "pca": "PCA", "umap": "UMAP"}
+
 
 def show_concordance(sitting: Sitting) -> None:
     own = sitting.book.by(sitting.annotator)
     clusters = [cluster_name(number) for number in sitting.study.clusters(sitting.view.k)]
-    suggestions = review_order(sitting.study, sitting.book, sitting.annotator)["suggestion"].dropna().to_dict()
+    order = review_order(sitting.study, sitting.book, sitting.annotator)
+    suggestions = order["suggestion"].dropna().to_dict()
+    turns = {row: turn for turn, row in enumerate(order.index)}
     lines = _lines(sitting, sitting.uses, own)
     for row, line in enumerate(lines):
         line["cluster"] = clusters[row]
         line["suggestion"] = None if line["label"] else suggestions.get(row)
-    left, right = st.columns([1, 2], gap="small")
-    with left:
-        _show_map(sitting, clusters, [line["label"] for line in lines])
+        line["turn"] = turns.get(row, len(turns))
+    left, right = st.columns([3, 7], gap="small")
     with right:
         spotlight = st.session_state.get(sitting.kept("spotlight"))
         show_panel(
@@ -42,6 +46,8 @@ def show_concordance(sitting: Sitting) -> None:
             {"uses": lines, "final": False, "spotlight": spotlight and spotlight._asdict()},
             on_chosen=lambda keys: st.session_state.update({sitting.kept("chosen"): keys}),
         )
+    with left, guarded():  # last, so that the lines need not wait for UMAP
+        _show_map(sitting, clusters, [line["label"] for line in lines])
 
 
 def forget_spotlight(sitting: Sitting) -> None:
@@ -51,17 +57,30 @@ def forget_spotlight(sitting: Sitting) -> None:
 
 
 def _show_map(sitting: Sitting, clusters: list[str], labels: list[str | None]) -> None:
-    uses = sitting.uses
+    uses, state = sitting.uses, sitting.state
     colourings: dict[str, tuple[list[Any], dict[str, Style]]] = {
-        "Clusters": (clusters, category_styles(map(cluster_name, range(len(set(clusters)))))),
-        "My labels": (labels, label_styles(sitting.book)),
+        "clusters": (clusters, category_styles(map(cluster_name, range(len(set(clusters)))))),
+        "labels": (labels, label_styles(sitting.book)),
     }
     if sitting.data.has_senses:
-        colourings["Data's"] = (list(uses["sense"]), sitting.view.sense_styles(sitting.data))
-    key = sitting.kept("colouring")
-    st.session_state.setdefault(key, "My labels" if any(labels) else "Clusters")
-    colouring = st.segmented_control("Colour by", colourings, required=True, label_visibility="collapsed", key=key)
-    groups, styles = colourings[colouring or "Clusters"]
+        colourings["data"] = (list(uses["sense"]), sitting.view.sense_styles(sitting.data))
+    state.keep_within("colour", colourings)
+    if any(labels) and not state.has_chosen("colour"):
+        state.assume(colour="labels")
+    with st.container(horizontal=True, gap="xsmall", wrap=False):
+        for title, name, choices, width in (
+            ("Colour by", "colour", colourings, "stretch"),
+            ("Layout", "method", get_args(Method), 95),
+        ):
+            st.selectbox(
+                title,
+                choices,
+                format_func=_TITLES.__getitem__,
+                label_visibility="collapsed",
+                width=width,
+                **state.bind(name),
+            )
+    groups, styles = colourings[state.view.colour]
 
     def on_map(event: Any) -> None:
         if event.clicked is not None:
@@ -70,9 +89,11 @@ def _show_map(sitting: Sitting, clusters: list[str], labels: list[str | None]) -
             sitting.point_at(uses[uses["id"].isin(event.selected)], "Lasso" if event.selected else "")
 
     chosen = uses.loc[uses["use_key"].isin(st.session_state.get(sitting.kept("chosen"), [])), "id"]
-    figure = scatter_figure(sitting.data, sitting.study.plane, groups, styles, height=440)
+    figure = scatter_figure(
+        sitting.data, sitting.study.plane(state.view.method, state.view.seed), groups, styles, height=440
+    )
     map_chart(figure, key="senses-map", selected=list(chosen), on_change=on_map)
-    text.notes(["A point is a use, placed by PCA. Draw round some, or click one, to list them."])
+    text.notes(["A point is a use. Draw round some, or click one, to choose their lines."])
 
 
 def _lines(sitting: Sitting, uses: pd.DataFrame, labels: dict[str, Label]) -> list[dict[str, Any]]:

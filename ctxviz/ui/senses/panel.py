@@ -39,6 +39,7 @@ def show_panel(
     data: dict[str, Any],
     *,
     on_chosen: Callable[[list[str]], None] = lambda keys: None,
+    on_skim: Callable[[], None] = lambda: None,
 ) -> None:
     scope = hashlib.sha256(repr((part, sitting.view.data, sitting.word, sitting.annotator)).encode()).hexdigest()[:16]
     key = f"senses-{part}-{scope}"
@@ -50,10 +51,12 @@ def show_panel(
     component(
         key=key,
         data={"scope": scope, "client": sitting.desk.client, "revision": sitting.book.revision, "senses": senses}
+        | {"locked": not sitting.annotator}
         | mail
         | data,
         on_outbox_change=lambda: _receive(sitting, part, st.session_state[key]["outbox"], mail),
         on_chosen_change=lambda: on_chosen(st.session_state[key]["chosen"] or []),
+        on_skim_change=on_skim,
     )
 
 

@@ -9,10 +9,19 @@ from ctxviz.ui import text
 from ctxviz.ui.senses.inventory import starting_points
 from ctxviz.ui.senses.panel import show_panel, skipped_uses, use_data
 from ctxviz.ui.senses.sitting import Sitting
-from ctxviz.views.senses.review import blind_sample, progress_table, review_order, senses_of, standing_labels
+from ctxviz.views.senses.review import (
+    blind_sample,
+    count_doubtful,
+    progress_table,
+    review_order,
+    senses_of,
+    standing_labels,
+    surroundings,
+)
 
 # How far the browser can run ahead of the server.
 SENT_AHEAD = 40
+FEWEST_TO_TELL = 10  # before this many decisions, a lack of doubt may only be ignorance of a sense
 _WHOSE = {"team": "The team's label", "data": "In the data"}
 
 
@@ -24,37 +33,42 @@ def show_review(sitting: Sitting) -> None:
     head = order.head(SENT_AHEAD)
     senses = senses_of(standing_labels(uses, book, sitting.annotator))
     examples = sitting.study.reviewer.examples(senses, list(head.index), k=3)
-    records = uses[["use_key", "sentence", "start", "end"]].to_dict("records")
+    records = uses.filter(["use_key", "sentence", "start", "end", "sentence_number"]).to_dict("records")
 
     def item(row: int, advice: dict[str, Any], near: list[int]) -> dict[str, Any]:
         key, standing = records[row]["use_key"], advice["standing"]
         is_own = standing and standing.whose == "own"
-        return use_data(records[row]) | {
+        return _on_stage(sitting, records[row]) | {
             "suggestion": advice["suggestion"] if isinstance(advice["suggestion"], str) else None,
             "reason": "" if advice["reason"] == ROUTINE else advice["reason"],
             "label": standing.name if is_own else None,
             "standing": None if is_own or not standing else {"name": standing.name, "whose": _WHOSE[standing.whose]},
             "examples": [use_data(records[other], context=80) | {"label": senses[other]} for other in near],
             "starred": key in book.stars,
-            "comment": book.comments.get((key, sitting.annotator), ""),
         }
 
     labelled = int(uses["use_key"].isin(book.by(sitting.annotator)).sum())
-    pressing = int((order["reason"] != ROUTINE).sum())
-    rest = f"{pressing:,} worth a look" if pressing else "nothing doubtful is left"
+    progress = f"{labelled:,} of {len(uses):,} labelled, {len(uses) - len(order):,} of them one by one"
+    doubtful = count_doubtful(order) if any(senses) else None
     show_panel(
         sitting,
         "review",
         {
             "uses": [item(*one) for one in zip(head.index, head.to_dict("records"), examples, strict=True)],
-            "progress": f"{labelled:,} of {len(uses):,} labelled · {len(uses) - len(order):,} checked singly"
-            + (f" · {rest}" if labelled else ""),
+            "progress": f"{progress} · {doubtful:,} in doubt" if doubtful else progress,
+            "clear": doubtful == 0 and len(order) > 0 and len(uses) - len(order) >= FEWEST_TO_TELL,
             "done": labelled,
             "total": len(uses),
             "finished": "You have checked every use here. Choose the next word below.",
         },
+        on_skim=lambda: sitting.point_at(uses.iloc[order.index], "The rest", skim=True),
     )
     _show_words(sitting)
+
+
+def _on_stage(sitting: Sitting, use: dict[Any, Any]) -> dict[str, Any]:
+    comment = sitting.book.comments.get((use["use_key"], sitting.annotator), "")
+    return use_data(use) | {"comment": comment, "around": surroundings(sitting.view.data, use)}
 
 
 def show_blind(sitting: Sitting) -> None:
@@ -70,10 +84,7 @@ def show_blind(sitting: Sitting) -> None:
         "blind",
         {
             "blind": True,
-            "uses": [
-                use_data(use) | {"comment": book.comments.get((use["use_key"], sitting.annotator), "")}
-                for use in waiting.head(SENT_AHEAD).to_dict("records")
-            ],
+            "uses": [_on_stage(sitting, use) for use in waiting.head(SENT_AHEAD).to_dict("records")],
             "progress": f"{done:,} of {len(sample):,} labelled blind",
             "done": done,
             "total": len(sample),
@@ -87,9 +98,9 @@ def _show_words(sitting: Sitting) -> None:
     words, sizes = (table.index.get_level_values(level) for level in range(2))
     # Columns go by number, since an annotator may well be called "Word".
     shown = table.set_axis([str(number) for number in range(table.shape[1])], axis=1).reset_index(drop=True)
-    shown = shown.div(sizes.to_series(index=shown.index).astype(float), axis=0).clip(upper=1)
+    shown = (100 * shown).floordiv(sizes.to_series(index=shown.index).astype(float), axis=0).clip(upper=100)
     columns: dict[str, Any] = {
-        str(number): st.column_config.ProgressColumn(name, min_value=0, max_value=1, format="percent")
+        str(number): st.column_config.ProgressColumn(name, min_value=0, max_value=100, format="%d%%")
         for number, name in enumerate(table)
     }
     shown.insert(0, "Word", words)
@@ -104,7 +115,8 @@ def _show_words(sitting: Sitting) -> None:
     st.dataframe(
         shown,
         hide_index=True,
-        column_config=columns,
+        column_config=columns | {"Uses": st.column_config.NumberColumn(format="localized")},
+        placeholder="",
         width=min(900, 280 + 200 * table.shape[1]),
         key=sitting.kept("words"),
         on_select=open_word,

@@ -23,11 +23,12 @@ V = TypeVar("V", bound=SenseView)
 
 
 class Spotlight(NamedTuple):
-    """Uses for the concordance to choose. With a title, it lists only those."""
+    """Uses for the concordance to choose, or to sort by sense for skimming. With a title, it lists only those."""
 
     serial: str
     uses: list[str]
     title: str
+    skim: bool
 
 
 @dataclass
@@ -56,9 +57,10 @@ class Sitting:
         """A session key for something that belongs to this word."""
         return f"senses-{name}-{self.view.data}-{self.word}"
 
-    def point_at(self, uses: pd.DataFrame, title: str = "") -> None:
-        st.session_state[self.kept("spotlight")] = Spotlight(uuid.uuid4().hex, list(uses["use_key"]), title)
-        st.session_state[self.kept("chosen")] = list(uses["use_key"])
+    def point_at(self, uses: pd.DataFrame, title: str = "", *, skim: bool = False) -> None:
+        keys = list(uses["use_key"])
+        st.session_state[self.kept("spotlight")] = Spotlight(uuid.uuid4().hex, keys, title, skim)
+        st.session_state[self.kept("chosen")] = [] if skim else keys
         self.state.set(step="concordance")
 
 

@@ -13,7 +13,7 @@ from ctxviz.workspace.labels import read_books
 from ctxviz.workspace.labels.book import Book
 from ctxviz.workspace.labels.inventory import NOT_THIS_WORD, UNSURE
 
-Step = Literal["clusters", "concordance", "review", "agreement", "senses", "files"]
+Step = Literal["clusters", "concordance", "review", "inventory", "agreement", "files"]
 STEP_HELP = "The part of the Senses page that is open."
 
 
@@ -55,5 +55,5 @@ def word_of(data: Dataset) -> str:
 
 
 def label_styles(book: Book) -> dict[str, Style]:
-    styles = category_styles(sense.name for sense in book.inventory.senses)
+    styles = category_styles(book.inventory.colour_order)
     return styles | {UNSURE: Style(GREY, "diamond-open"), NOT_THIS_WORD: Style(GREY, "x-open")}

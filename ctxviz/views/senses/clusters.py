@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ctxviz.analysis.projection.pca import principal_components
+from ctxviz.analysis.projection.plane import Method, project_plane
 from ctxviz.analysis.senses.cards import Card, cluster_cards
 from ctxviz.analysis.senses.clusters import cluster, cluster_features
 from ctxviz.analysis.senses.comparison import adjusted_rand, ari_by_site, contingency
@@ -25,6 +25,7 @@ from ctxviz.workspace.labels.desk import counted
 
 MASKED_IN_A_CLUSTER = 16
 GUESSES_A_USE = 20
+BEST_SITE_HELP = "Compare the clusters at every site with the data's own senses."
 
 
 def cluster_name(number: int) -> str:
@@ -41,6 +42,7 @@ class Study:
         self.notices = vectors.notices
         self.features = sense_features(vectors, site=site)
         self._model = model
+        self._planes: dict[tuple[Method, int], np.ndarray] = {}
         self._clusters: dict[int, np.ndarray] = {}
         self._cards: dict[int, list[Card]] = {}
 
@@ -48,9 +50,10 @@ class Study:
     def reviewer(self) -> Reviewer:
         return Reviewer(self.features)
 
-    @cached_property
-    def plane(self) -> np.ndarray:
-        return principal_components(self.features)[1]
+    def plane(self, method: Method, seed: int) -> np.ndarray:
+        if (method, seed) not in self._planes:
+            self._planes[method, seed] = project_plane(self.features, method=method, normalise="none", seed=seed).points
+        return self._planes[method, seed]
 
     def clusters(self, k: int) -> np.ndarray:
         if k not in self._clusters:
@@ -152,6 +155,7 @@ def _ari_by_site(data: Dataset, model: ModelView, k: int) -> pd.DataFrame:
 @dataclass(frozen=True, kw_only=True)
 class BestSiteView(ClustersView):
     kind: ClassVar[str] = "senses-sites"
+    best_site: bool = option(True, BEST_SITE_HELP)
 
     def run(self) -> Result:
         data = _labelled(self)

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ctxviz.analysis.senses.review import DOUBTFUL, MISLABELLED, UNFAMILIAR
 from ctxviz.data.selection import Selection
+from ctxviz.data.source import Source
 from ctxviz.views.senses.clusters import Study
 from ctxviz.views.sources import open_source
 from ctxviz.workspace.labels import read_books
@@ -14,6 +17,7 @@ from ctxviz.workspace.labels.book import Book
 from ctxviz.workspace.labels.inventory import NON_SENSES
 
 MOST_WORDS_LISTED = 500
+SENTENCES_AROUND = 2
 
 
 class Standing(NamedTuple):
@@ -53,6 +57,27 @@ def review_order(study: Study, book: Book, annotator: str, skipped: Collection[s
     turns = {key: turn for turn, key in enumerate(skipped, start=1)}
     queue["turn"] = [turns.get(key, 0) for key in keys.iloc[queue.index]]
     return queue[~checked.to_numpy()[queue.index]].sort_values("turn", kind="stable").drop(columns="turn")
+
+
+def count_doubtful(order: pd.DataFrame) -> int:
+    """Uses that merely explore are left out: there are always more of those."""
+    return int(order["reason"].isin([MISLABELLED, UNFAMILIAR, DOUBTFUL]).sum())
+
+
+def surroundings(data_id: str, use: Mapping[Any, Any]) -> tuple[str, str]:
+    """The text before and after a use's sentence, where the data keeps its document."""
+    number = pd.to_numeric(use.get("sentence_number"), errors="coerce")
+    return ("", "") if pd.isna(number) else _around(open_source(data_id), int(number), use["sentence"])
+
+
+@lru_cache(maxsize=400)
+def _around(source: Source, number: int, sentence: str) -> tuple[str, str]:
+    near = source.surroundings(number, SENTENCES_AROUND)
+    # A table's own column of that name may count from 1 again in each document.
+    if [text for other, text in near if other == number] != [sentence]:
+        return "", ""
+    before = " ".join(text for other, text in near if other < number)
+    return before, " ".join(text for other, text in near if other > number)
 
 
 def senses_of(standing: list[Standing | None]) -> list[str | None]:

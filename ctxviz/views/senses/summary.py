@@ -45,7 +45,7 @@ def grouped(values: pd.Series) -> pd.Series:
 @dataclass(frozen=True, kw_only=True)
 class SummaryView(SenseView):
     kind: ClassVar[str] = "senses-summary"
-    step: Step = option("senses", STEP_HELP)
+    step: Step = option("inventory", STEP_HELP)
     by: str = option("", "A column, such as date, by which to count each sense.")
 
     def run(self) -> Result:

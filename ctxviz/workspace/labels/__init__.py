@@ -1,24 +1,39 @@
 """People's sense labels. Read them here; change them through a `Desk`."""
 
+import sqlite3
+from pathlib import Path
+
 import pandas as pd
 
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.workspace.database import database_path
 from ctxviz.workspace.labels.book import Book
-from ctxviz.workspace.labels.history import History, annotators_of, datasets_with, last_action, transaction, words_of
+from ctxviz.workspace.labels.history import History, annotators_of, datasets_with, transaction, words_of
 from ctxviz.workspace.labels.inventory import checked_name, folded
 
 TEAM = "team"
 
+# Every page asks whose labels there are, so a word is read again only once it has changed.
+_latest: dict[tuple[Path, str, str], tuple[object, Book]] = {}
+
+
+def _book(db: sqlite3.Connection, data_id: str, word: str) -> Book:
+    history, place = History(db, data_id, word), (database_path(), data_id, word)
+    stamp, kept = history.stamp(), _latest.get(place)
+    if kept is None or kept[0] != stamp:
+        kept = _latest[place] = stamp, Book(word, history.cells())
+    return kept[1]
+
 
 def read_book(data_id: str, word: str) -> Book:
     with transaction() as db:
-        return Book(word, History(db, data_id, word).cells())
+        return _book(db, data_id, word)
 
 
 def read_books(data_id: str) -> dict[str, Book]:
     """By word, for the words that anyone has worked on."""
     with transaction() as db:
-        return {word: Book(word, History(db, data_id, word).cells()) for word in words_of(db, data_id)}
+        return {word: _book(db, data_id, word) for word in words_of(db, data_id)}
 
 
 def count_labels(data_id: str) -> int:
@@ -50,14 +65,8 @@ def annotator_named(name: str, known: list[str] | None = None) -> str:
     return next((spelling for spelling in spellings if folded(spelling) == folded(name)), name)
 
 
-def revision(data_id: str) -> int:
-    """Grows with every change to a dataset's labels, so that what is computed from them can be cached."""
-    with transaction() as db:
-        return last_action(db, data_id)
-
-
 def books_elsewhere(data_id: str, word: str) -> dict[str, Book]:
     """By dataset, the work on this word in every other one, deleted or not."""
     with transaction() as db:
         others = [other for other in datasets_with(db, word) if other != data_id]
-        return {other: Book(word, History(db, other, word).cells()) for other in others}
+        return {other: _book(db, other, word) for other in others}

@@ -97,10 +97,6 @@ def words_of(db: sqlite3.Connection, data: str) -> list[str]:
     return [word for (word,) in rows]
 
 
-def last_action(db: sqlite3.Connection, data: str) -> int:
-    return db.execute("SELECT max(id) FROM label_actions WHERE dataset = ?", (data,)).fetchone()[0] or 0
-
-
 def datasets_with(db: sqlite3.Connection, word: str) -> list[str]:
     return [data for (data,) in db.execute("SELECT DISTINCT dataset FROM label_uses WHERE word = ?", (word,))]
 
@@ -117,6 +113,11 @@ class History:
     def __init__(self, db: sqlite3.Connection, data: str, word: str) -> None:
         self._db = db
         self._scope = (data, word)
+
+    def stamp(self) -> tuple[int | None, str | None]:
+        """The number and time of the last action: while they stay the same, so does every cell."""
+        row = self._db.execute("SELECT max(id), at FROM label_actions WHERE dataset = ? AND word = ?", self._scope)
+        return tuple(row.fetchone())
 
     def cells(self) -> dict[Cell, Held]:
         # With max(), SQLite takes the other columns from the row that holds the maximum.

@@ -49,6 +49,11 @@ class Inventory:
         ]
         self._by_name = {folded(sense.name): sense.id for sense in self.senses}
 
+    @property
+    def colour_order(self) -> list[str]:
+        """The senses' names. A merged one leaves its id in its place, so that the rest keep their colours."""
+        return [sense if "into" in value else value["name"] for sense, value in self.values.items()]
+
     def current(self, sense: str) -> str | None:
         """The id that stands for this one after any merges; None if there is no such sense."""
         if sense in NON_SENSES:

@@ -7,6 +7,7 @@ const wordsOf = (text) => text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]
 const SORT_KEYS = {
   left: (use) => wordsOf(use.before.slice(-CONTEXT_CHARACTERS)).reverse().join(" "),
   right: (use) => wordsOf(use.after.slice(0, CONTEXT_CHARACTERS)).join(" "),
+  sense: (use) => `${use.label ?? use.suggestion ?? ""} ${use.turn}`,
 };
 
 class Lines extends Panel {
@@ -14,12 +15,14 @@ class Lines extends Panel {
     super(parent, scope);
     this.chosen = new Set();
     this.most = LINES_AT_A_TIME;
-    const refilter = () => ((this.most = LINES_AT_A_TIME), this.arrange(), this.choose(this.chosen), this.draw());
+    this.sortKeys = new Map();
+    const refilter = () => this.refilter();
     const picked = () => this.run(refilter);
     this.search = el("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter the lines", oninput: refilter });
     this.kind = el("select", { ariaLabel: "Which lines", onchange: picked });
     this.order = el("select", { ariaLabel: "Order", onchange: picked }, new Option("Unsorted", ""),
-      new Option("By left context", "left"), new Option("By right context", "right"));
+      new Option("By left context", "left"), new Option("By right context", "right"),
+      new Option("By sense", "sense"));
     this.summary = span("count");
     this.list = el("div", { className: "list", role: "grid", ariaLabel: "Concordance", ariaMultiSelectable: "true" });
     this.list.onclick = (event) => this.run(() => this.clicked(event));
@@ -35,6 +38,15 @@ class Lines extends Panel {
       this.tools, this.prompt);
   }
 
+  refilter() {
+    this.most = LINES_AT_A_TIME;
+    this.list.scrollTop = 0;
+    this.sortKeys.clear();
+    this.arrange();
+    this.choose(this.chosen);
+    this.draw();
+  }
+
   update() {
     const { uses, spotlight, final } = this.data;
     this.uses = new Map(uses.map((use) => [use.key, { ...use }]));
@@ -47,10 +59,12 @@ class Lines extends Panel {
       this.serial = spotlight.serial;
       this.narrowed = spotlight.title && { title: spotlight.title, keys: new Set(spotlight.uses) };
       this.search.value = this.kind.value = "";
+      this.sortKeys.clear();
+      if (spotlight.skim) this.order.value = "sense";
     }
     this.offerKinds();
     this.arrange();
-    if (isNew) this.choose(spotlight.uses, spotlight.uses[0]);
+    if (isNew && !spotlight.skim) this.choose(spotlight.uses, spotlight.uses[0]);
     if (final && !this.cursor) this.moveTo(this.shown.find((use) => !use.label));
     if (isNew) this.focus();
   }
@@ -82,8 +96,10 @@ class Lines extends Panel {
       && (use.before + use.target + use.after).toLowerCase().includes(wanted));
     const keyOf = SORT_KEYS[this.order.value];
     if (!keyOf) return;
-    const keys = new Map(this.shown.map((use) => [use, keyOf(use)]));
-    this.shown.sort((one, other) => collator.compare(keys.get(one), keys.get(other)));
+    // A line keeps its place when its label changes, until the person sorts or filters again.
+    const keys = this.sortKeys;
+    for (const use of this.shown) if (!keys.has(use.key)) keys.set(use.key, keyOf(use));
+    this.shown.sort((one, other) => collator.compare(keys.get(one.key), keys.get(other.key)));
   }
 
   // A line that is filtered out is never acted on.
@@ -162,7 +178,7 @@ class Lines extends Panel {
   }
 
   clear() {
-    if (this.subjects().length) this.change(this.subjects(), { type: "clear" }, { label: null });
+    if (this.editable().length) this.change(this.subjects(), { type: "clear" }, { label: null });
   }
 
   undo() {
@@ -182,7 +198,7 @@ class Lines extends Panel {
     this.fill(this.detail, [use, this.data.senses], () => use ? this.detailOf(use) : [
       span("hint", "Choose lines by clicking, with ↑ ↓ and Shift, or with the map's lasso. Then press a sense's key."),
     ]);
-    this.drawShared({ tools: [["Del", "Clear", () => this.clear(), !chosen]] });
+    this.drawShared({ tools: [["Del", "Clear", () => this.clear(), !this.editable().length]] });
   }
 
   drawLines() {
@@ -194,7 +210,8 @@ class Lines extends Panel {
       const line = this.list.children[i];
       line.ariaSelected = String(this.chosen.has(use.key));
       line.classList.toggle("cursor", use.key === this.cursor);
-      this.fill(line.lastChild, [use.label, use.suggestion, use.starred, use.comment, use.opinions, this.data.senses], () => this.marks(use));
+      const marks = [use.label, use.suggestion, use.starred, use.comment, use.opinions, this.data.senses];
+      this.fill(line.lastChild, marks, () => this.marks(use));
     });
     const line = this.mustReveal && this.list.querySelector(".cursor");
     this.mustReveal = false;

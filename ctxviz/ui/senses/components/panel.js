@@ -25,6 +25,7 @@ class Panel {
       panels.set(parent, (panel = new this(parent, component.data.scope)));
     }
     panel.data = component.data;
+    panel.trigger = component.setTriggerValue;
     panel.update(panel.outbox.receive(component));
     panel.draw();
     return () => (panel.close(), panels.delete(parent));
@@ -32,6 +33,7 @@ class Panel {
 
   constructor(parent, scope) {
     this.scope = scope;
+    this.slots = [];
     this.outbox = new Outbox(scope, () => this.draw());
     this.root = parent.appendChild(el("div", { className: "panel", tabIndex: -1 }));
     this.status = el("span", { className: "status", role: "status" });
@@ -44,7 +46,7 @@ class Panel {
       el("button", { textContent: "Save" }), this.button("Esc", "Cancel", () => this.endPrompt()));
     this.listener = (event) => this.onKey(event);
     addEventListener("keydown", this.listener, true);
-    if (!document.activeElement?.matches("input, textarea") || document.activeElement.closest(".st-key-annotator")) {
+    if (!document.activeElement?.matches("input, textarea") || document.activeElement.closest("[class*=st-key-annotator]")) {
       this.focus();
     }
   }
@@ -68,7 +70,9 @@ class Panel {
       if (event.key === "Escape") this.endPrompt();
       return;
     }
-    if (event.ctrlKey || event.metaKey || event.altKey || target.closest?.("[role=dialog], [role=listbox]")) return;
+    const isUndo = event.key === "z" && !event.shiftKey;
+    if (((event.ctrlKey || event.metaKey) && !isUndo) || event.altKey) return;
+    if (target.closest?.("[role=dialog], [role=listbox]")) return;
     // By position too, since some layouts need Shift for the digits.
     const key = /^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase();
     const elsewhere = !inside && target !== document.body;
@@ -89,9 +93,9 @@ class Panel {
   }
 
   keys() {
-    const keys = { n: () => this.askName(), c: () => this.askComment(), s: () => this.star(), z: () => this.undo() };
+    const keys = { n: () => this.askName(), c: () => this.askComment(), s: () => this.star(), z: () => this.data.locked || this.undo() };
     for (const [key, name] of Object.entries(NON_SENSES)) keys[key] = () => this.answer({ id: name, name });
-    this.senses().slice(0, 10).forEach((sense, i) => (keys[(i + 1) % 10] = () => this.answer(sense)));
+    for (const sense of this.senses()) if (sense.key) keys[sense.key] = () => this.answer(sense);
     return keys;
   }
 
@@ -101,7 +105,22 @@ class Panel {
     for (const { type, sense, name } of this.outbox.pending) {
       if (type === "label" && !sense && !this.named(name, senses)) senses.push({ name });
     }
-    return senses;
+    const slotted = senses.map((sense) => ({ ...sense, slot: this.slotOf(sense) })).sort((a, b) => a.slot - b.slot);
+    return slotted.map((sense) => ({ ...sense, key: sense.slot < 10 && String((sense.slot + 1) % 10) }));
+  }
+
+  // A key keeps its meaning while the panel is open, whatever a colleague adds or merges meanwhile.
+  slotOf(sense) {
+    const isSame = (held) => (held.id && sense.id ? held.id === sense.id : folded(held.name) === folded(sense.name));
+    const found = this.slots.findIndex(isSame);
+    const slot = found < 0 ? this.slots.length : found;
+    this.slots[slot] = sense;
+    return slot;
+  }
+
+  // Without a name, one can look but not label.
+  editable() {
+    return this.data.locked ? [] : this.subjects();
   }
 
   named(name, senses = this.senses()) {
@@ -121,7 +140,7 @@ class Panel {
   }
 
   ask(label, value, names, then) {
-    if (!this.subjects().length) return;
+    if (!this.editable().length) return;
     Object.assign(this.input, { value, placeholder: label, ariaLabel: label });
     this.names.replaceChildren(...names.map((name) => el("option", { value: name })));
     this.prompt.onsubmit = (event) => {
@@ -155,12 +174,12 @@ class Panel {
   }
 
   star() {
-    const uses = this.subjects();
+    const uses = this.editable();
     const starred = !uses.every((use) => use.starred);
     if (uses.length) this.change(uses, { type: "star", starred }, { starred });
   }
 
-  answer(sense, uses = this.subjects()) {
+  answer(sense, uses = this.editable()) {
     if (!uses.length) return;
     this.change(uses, { type: "label", sense: sense.id, name: sense.name }, { label: sense.name });
     this.answered();
@@ -168,7 +187,8 @@ class Panel {
 
   // The event names its uses, so it lands on them however late it arrives.
   change(uses, event, shown) {
-    const posted = this.outbox.post({ ...event, shown, seen: uses[0].seen ?? this.data.revision, uses: uses.map((use) => use.key) });
+    const seen = uses[0].seen ?? this.data.revision;
+    const posted = this.outbox.post({ ...event, shown, seen, uses: uses.map((use) => use.key) });
     for (const use of uses) Object.assign(use, shown);
     return posted;
   }
@@ -183,10 +203,10 @@ class Panel {
   drawShared({ suggested, given, tools = [], withDefinitions = false }) {
     const { state, text } = this.outbox.status();
     Object.assign(this.status, { textContent: text, title: text }).dataset.state = state;
-    const disabled = !this.subjects().length;
+    const disabled = !this.editable().length;
     const senses = this.senses();
-    this.fill(this.choices, [senses, suggested, given, disabled], () => senses.map((sense, i) => {
-      const button = this.button(i < 10 && String((i + 1) % 10), this.tag(sense.name), () => this.answer(sense), {
+    this.fill(this.choices, [senses, suggested, given, disabled], () => senses.map((sense) => {
+      const button = this.button(sense.key, this.tag(sense.name), () => this.answer(sense), {
         disabled,
         title: [sense.name, sense.definition].filter(Boolean).join(": "),
         className: sense.name === given ? "given" : sense.name === suggested ? "suggested" : "",
@@ -196,7 +216,7 @@ class Panel {
     }));
     const keys = this.keys({});
     const star = !disabled && this.subjects().every((use) => use.starred) ? "Unstar" : "Star";
-    const usual = [["N", senses.length > 10 ? "Other sense" : "New sense"], ["U", "Unsure"], ["X", "Not this word"],
+    const usual = [["N", senses.some((sense) => !sense.key) ? "Other sense" : "New sense"], ["U", "Unsure"], ["X", "Not this word"],
       ["S", star], ["C", "Comment"]].filter(([key]) => keys[key.toLowerCase()]);
     this.fill(this.tools, [usual, disabled, tools], () => [
       ...usual.map(([key, text]) => this.button(key, text, keys[key.toLowerCase()], { disabled })),

@@ -38,9 +38,14 @@ class Queue extends Panel {
 
   keys() {
     const keys = { ...super.keys(), arrowleft: () => this.back(), arrowright: () => this.skip() };
+    if (this.hasSurroundings()) keys.m = () => (this.showsMore = !this.showsMore);
     if (this.data.blind) delete keys.s; // stars are shared, and would tell what others think
     const offered = this.offered();
     return offered ? { ...keys, enter: () => this.answer(offered) } : keys;
+  }
+
+  hasSurroundings() {
+    return this.data.uses.some((use) => use.around.some(Boolean));
   }
 
   offered() {
@@ -87,12 +92,15 @@ class Queue extends Panel {
 
   draw() {
     const { current: use, data } = this;
-    this.progress.textContent = data.progress;
+    this.fill(this.progress, [data.progress, data.clear], () => [
+      span("", data.clear ? `${data.progress} · none in doubt` : data.progress),
+      data.clear && this.button("", "Skim the rest by sense", () => this.trigger("skim", true)),
+    ]);
     Object.assign(this.bar, { max: data.total || 1, value: data.done });
     this.stage.dataset.use = use?.key ?? "";
     const waiting = this.outbox.pending.length ? "Fetching the next uses…" : data.finished;
-    this.fill(this.stage, [use?.key, use ? "" : waiting], () => [
-      use ? sentence(use, "sentence") : el("p", { className: "empty" }, waiting),
+    this.fill(this.stage, [use?.key, use ? this.showsMore : waiting], () => [
+      use ? this.sentenceOf(use) : el("p", { className: "empty" }, waiting),
     ]);
     this.centreTarget();
     this.fill(this.verdict, [use, this.senses()], () => (use ? this.verdictOn(use) : []));
@@ -107,9 +115,19 @@ class Queue extends Panel {
       tools: [
         ["←", "Back", () => this.back(), !this.behind.length],
         ["→", "Skip", () => this.skip(), !use],
-        ["Z", "Undo", () => this.undo(), data.blind && !this.acts.length],
+        ["Z", "Undo", () => this.undo(), data.locked || (data.blind && !this.acts.length)],
+        ...(this.hasSurroundings() ? [["M", this.showsMore ? "Less text" : "More text", this.keys().m]] : []),
       ],
     });
+  }
+
+  sentenceOf(use) {
+    const shown = sentence(use, "sentence");
+    if (this.showsMore) {
+      shown.prepend(span("around", `${use.around[0]} `));
+      shown.append(span("around", ` ${use.around[1]}`));
+    }
+    return shown;
   }
 
   centreTarget() {
@@ -121,10 +139,12 @@ class Queue extends Panel {
   verdictOn(use) {
     const offered = !use.answered && this.offered();
     const said = (text, name) => span("said", text, this.tag(name));
+    const confirms = offered && offered.name === use.label;
+    const offer = offered && said(confirms ? "Confirm " : "Suggested ", offered.name);
     return [
-      offered && this.button("Enter", said("Suggested ", offered.name), () => this.answer(offered), { className: "suggested" }),
+      offer && this.button("Enter", offer, () => this.answer(offered), { className: "suggested" }),
       !this.senses().length && span("hint", "There are no senses yet. Press N to name this one."),
-      use.label && said(use.answered ? "You chose " : "Your bulk label ", use.label),
+      use.label && !confirms && said(use.answered ? "You chose " : "Your bulk label ", use.label),
       !use.answered && !use.label && use.standing && said(`${use.standing.whose} `, use.standing.name),
       !use.answered && use.reason && span("reason", use.reason),
       use.starred && span("star", "★ Starred"),
