@@ -1,29 +1,33 @@
 """Where a command's result goes: CSV on standard output, or the file that `--out` names."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from ctxviz.runtime.errors import CtxvizError, suggest
-from ctxviz.runtime.spreadsheet import csv_bytes
+from ctxviz.figures.export.formats import check_drawable
+from ctxviz.figures.export.sheet import Look
+from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
+from ctxviz.views.talk.exports import ENDINGS, export
 
-_TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl")
+_USUAL_LOOK = Look()
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def check_out(out: Path | None) -> None:
+def check_out(out: Path | None, endings: Sequence[str] = ENDINGS) -> None:
     """Refuse before the work is done, not after."""
     if out is None:
         return
-    if out.suffix.lower() not in _TABLE_ENDINGS:
-        raise CtxvizError(f"Cannot tell what to write to {out.name}. {suggest(out.suffix, _TABLE_ENDINGS)}")
+    if out.suffix.lower() not in endings:
+        raise CtxvizError(f"Cannot tell what to write to {out.name}. End its name with one of {', '.join(endings)}.")
     if not out.parent.is_dir():
         raise CtxvizError(f"The folder {out.parent} does not exist. Make it, or choose another for --out.")
+    check_drawable(out.suffix.lower())
 
 
 def write_file(out: Path, content: bytes) -> None:
@@ -34,18 +38,14 @@ def write_file(out: Path, content: bytes) -> None:
 
 
 def emit_table(table: pd.DataFrame, out: Path | None) -> None:
+    emit(Result(title="", reading="", table=table), out)
+
+
+def emit(result: Result, out: Path | None, look: Look = _USUAL_LOOK) -> None:
     check_out(out)
-    if out is None:
-        table.to_csv(sys.stdout, index=False, lineterminator="\n")
-        return
-    ending = out.suffix.lower()
-    if ending in (".csv", ".tsv"):
-        write_file(out, csv_bytes(table, separator="," if ending == ".csv" else "\t"))
-    else:
-        write_file(out, table.to_json(orient="records", lines=ending == ".jsonl", force_ascii=False).encode())
-
-
-def emit(result: Result, out: Path | None) -> None:
     for note in result.notes:
         say(note)
-    emit_table(result.table, out)
+    if out is None:
+        result.table.to_csv(sys.stdout, index=False, lineterminator="\n")
+    else:
+        write_file(out, export(result, out.suffix.lower(), look))

@@ -3,18 +3,32 @@
 import inspect
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 import typer
 
 from ctxviz.cli.output import check_out, emit
+from ctxviz.figures.export.sheet import Look, Size
 from ctxviz.models.sites import Site
-from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result, View
 from ctxviz.views.codec import Option, encode, from_query, options_of
 
 V = TypeVar("V", bound=View)
 SOURCE_HELP = "A file or folder, a dataset of the workspace, a name in the catalogue, or 'starter'."
+_OUT = {"out": Annotated[Path | None, typer.Option(help="Write this file; its ending says what. Else print CSV.")]}
+_LOOK = {
+    "size": Annotated[
+        str | None,
+        typer.Option(metavar="slide|column|page", help="For a slide, a paper's column or its page.  [default: slide]"),
+    ],
+    "title": Annotated[
+        bool | None, typer.Option("--title/--no-title", help="Set the title above it.  [default: on a slide]")
+    ],
+    "caption": Annotated[
+        bool | None, typer.Option("--caption/--no-caption", help="Name model, data, site and seed.  [default: on]")
+    ],
+}
 
 
 def add_view_command(
@@ -25,12 +39,15 @@ def add_view_command(
     *,
     without: Collection[str] = (),
     run: Callable[[V], Result] | None = None,
+    write: Callable[[V, Path | None], None] | None = None,
 ) -> None:
-    """`without` names options that only make sense on a page."""
+    """`without` names options that only make sense on a page; `write` is for output that is no Result."""
     options = {key: option for key, option in options_of(view_class).items() if key not in without}
 
     def command(out: Path | None, **flags: Any) -> None:
-        check_out(out)
+        look = _look(*(flags.pop(key, None) for key in _LOOK))
+        if not write:
+            check_out(out)
         query = {key: encode(value) for key, value in flags.items() if value is not None}
         if "also_model" in options and len(query.get("model", ())) > 1:
             query["model"], query["also_model"] = query["model"][:1], query["model"][1:]
@@ -38,17 +55,24 @@ def add_view_command(
             if len(texts) > 1 and not options[key].several:
                 raise CtxvizError(f"{name} takes one {_flag(key)}. Run it once for each.")
         view = from_query(view_class, query)
-        emit(run(view) if run else view.run(), out)
+        if write:
+            write(view, out)
+        else:
+            emit(run(view) if run else view.run(), out, look)
 
-    out = Annotated[Path | None, typer.Option(help="Write this file; its ending says what. Else print CSV.")]
-    parameters = [
-        _parameter(key, _annotation(key, option)) for key, option in options.items() if key != "also_model"
-    ]
-    command.__signature__ = inspect.Signature([*parameters, _parameter("out", out)])  # type: ignore[attr-defined]
-    command.__annotations__ = {
-        key: item.annotation for key, item in inspect.signature(command).parameters.items()
-    }
+    own = {key: _annotation(key, option) for key, option in options.items() if key != "also_model"}
+    annotations = own | _OUT | ({} if write else _LOOK)
+    parameters = [_parameter(key, annotation) for key, annotation in annotations.items()]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = annotations
     app.command(name, help=help)(command)
+
+
+def _look(size: Any, title: bool | None, caption: bool | None) -> Look:
+    size = size or "slide"
+    if size not in get_args(Size):
+        raise CtxvizError(f"--size cannot be {size!r}. {suggest(size, get_args(Size))}")
+    return Look(size=size, title=size == "slide" if title is None else title, caption=caption is not False)
 
 
 def _flag(key: str) -> str:
@@ -62,9 +86,7 @@ def _parameter(key: str, annotation: Any) -> inspect.Parameter:
 def _annotation(key: str, option: Option) -> Any:
     """Values come as text, so that the codec judges flags and links by the same rules."""
     if key == "data":
-        return Annotated[
-            str | None, typer.Argument(metavar="SOURCE", help=SOURCE_HELP, show_default="starter")
-        ]
+        return Annotated[str | None, typer.Argument(metavar="SOURCE", help=SOURCE_HELP, show_default=option.default)]
     if option.item is bool:
         flag = f"{_flag(key)}/--no-{_flag(key)[2:]}" if option.default else _flag(key)
         return Annotated[bool | None, typer.Option(flag, help=option.help, show_default=False)]

@@ -1,19 +1,92 @@
-"""What can be done with any view."""
+"""What can be done with any view: export it, or add it to a talk."""
 
 import streamlit as st
 
-from ctxviz.runtime.spreadsheet import csv_bytes
+from ctxviz.figures.export.sheet import Look, Size
+from ctxviz.ui import present, text
+from ctxviz.ui.guard import guarded
+from ctxviz.ui.talk import in_browser
+from ctxviz.ui.talk.current import current_or_new
 from ctxviz.views.base import Result, View
+from ctxviz.views.talk.exports import export, slides_of
+from ctxviz.views.talk.recipe import entries_of
+from ctxviz.workspace import talks
+
+_SIZES: dict[Size, str] = {"slide": "Slide", "column": "Paper column", "page": "Page width"}
+_PICTURES = {"SVG": ".svg", "PDF": ".pdf", "PNG": ".png", "HTML": ".html"}
+_TABLES = {"CSV": ".csv", "LaTeX": ".tex", "Markdown": ".md"}
 
 
 def show_actions(view: View, result: Result, *, key: str) -> None:
-    st.download_button(
-        "CSV",
-        lambda: csv_bytes(result.table),
-        file_name=f"{key}.csv",
-        mime="text/csv",
-        key=f"csv-{key}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
+    if not present.presenting():
+        with st.container(width="content"):
+            _actions(view, result, key)
+
+
+@st.fragment
+def _actions(view: View, result: Result, key: str) -> None:
+    """A fragment, so that neither opening the menu nor a click in it runs the page again."""
+    with st.container(horizontal=True, vertical_alignment="center", width="content", key=f"actions-{key}"):
+        menu = st.popover("Export", type="tertiary", icon=":material/download:", key=f"export-{key}", on_change="rerun")
+        added = st.button("Add to talk", type="tertiary", icon=":material/co_present:", key=f"add-{key}")
+    if menu.open:
+        with menu, st.container(width=340):
+            _export_menu(view, result, key)
+    if added:
+        with guarded():
+            _add_to_talk(view, result)
+
+
+def _export_menu(view: View, result: Result, key: str) -> None:
+    look = _look_controls(key)
+    moves = result.figure is not None and (bool(result.figure.frames) or not _is_complete(result))
+    chosen = None
+    for formats in (_PICTURES | ({"GIF": ".gif"} if moves else {}), _TABLES):
+        with st.container(horizontal=True, gap="xsmall"):
+            for name, ending in formats.items():
+                if st.button(name, key=f"export-{key}{ending}", width="stretch"):
+                    chosen = ending
+    if chosen:
+        with guarded():
+            name = in_browser.file_name(result.title, chosen)
+            if chosen in (".svg", ".png"):
+                in_browser.save_drawn(name, slides_of(result, look.size)[0], look)
+            else:
+                in_browser.save(name, export(_whole(view, result), chosen, look))
+
+
+def _look_controls(key: str) -> Look:
+    """The choices last for the visit, since a paper's figures all want the same."""
+    last: Look = st.session_state.get("export-look", Look())
+    size = st.segmented_control(
+        "Size",
+        _SIZES,
+        default=last.size,
+        format_func=_SIZES.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        width="stretch",
+        key=f"export-{key}-size",
     )
+    with st.container(horizontal=True):
+        title = st.checkbox("Title", last.title if size == last.size else size == "slide", key=f"export-{key}-{size}")
+        caption = st.checkbox("Caption", last.caption, help="Model, data, site and seed.", key=f"export-{key}-caption")
+    look = st.session_state["export-look"] = Look(size=size, title=title, caption=caption)
+    return look
+
+
+def _add_to_talk(view: View, result: Result) -> None:
+    entries = entries_of(view, _whole(view, result))
+    talk = current_or_new()
+    count = talks.add(talk.id, entries)
+    slides = f"slide {count}" if len(entries) == 1 else f"slides {count - 1} and {count}"
+    st.toast(text.label(f"Added to “{talk.title}” as {slides}."), icon=":material/co_present:")
+
+
+def _is_complete(result: Result) -> bool:
+    """A map is shown before all its layers are there."""
+    return getattr(result, "complete", True)
+
+
+def _whole(view: View, result: Result) -> Result:
+    return result if _is_complete(result) else view.run()

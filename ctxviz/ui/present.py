@@ -16,6 +16,10 @@ def presenting() -> bool:
     return bool(st.session_state.get("presenting"))
 
 
+def begin() -> None:
+    st.session_state["presenting"] = True
+
+
 def apply() -> None:
     """Called before every page. Once begun, presenting lasts from page to page until it is left."""
     if _PARAMETER in st.query_params:

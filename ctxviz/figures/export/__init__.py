@@ -1,0 +1,1 @@
+"""From a figure or a table to a file for a slide or a paper."""

@@ -1,0 +1,55 @@
+"""Slides as one HTML file that needs nothing else."""
+
+import base64
+import gzip
+import json
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+from ctxviz.figures.export.sheet import Look, asset, plotly_script, sheet_html, sheet_styles
+from ctxviz.figures.export.slide import Slide
+
+# The browser itself refuses any request, whatever a figure holds. WebGL points need `eval`.
+_POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:"
+_PACKED_FROM = 200_000  # characters of one figure
+
+
+def html_deck(slides: Sequence[Slide], title: str, look: Look) -> bytes:
+    plotted = any(slide.picture and slide.picture.figure for slide in slides)
+    # In a script element, nothing but "<" can end the text or begin a comment.
+    content = json.dumps(list(map(_about, slides)), ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    page = f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{escape(title)}</title>
+<style>{sheet_styles()}{asset("deck.css")}</style>
+</head>
+<body>
+<main>{"".join(sheet_html(slide, look) for slide in slides)}</main>
+{asset("deck.html")}
+<script type="application/json" id="slides">{content}</script>
+<script>{plotly_script() if plotted else ""}</script>
+<script>{asset("../frames.js", "sheet.js", "deck.js")}</script>
+</body>
+</html>
+"""
+    return page.encode("utf-8", "replace")
+
+
+def _about(slide: Slide) -> dict[str, Any]:
+    about: dict[str, Any] = {"title": slide.title, "notes": slide.notes, "layers": [], "start": 0}
+    if not slide.picture or not slide.picture.figure:
+        return about
+    picture = slide.picture.still() if slide.layers == "still" else slide.picture
+    if picture.layer is not None:
+        about["layers"] = picture.layers
+        about["start"] = 0 if slide.layers == "all" else picture.layers.index(picture.layer)
+    text = json.dumps(picture.figure, separators=(",", ":"))
+    if len(text) < _PACKED_FROM:
+        return about | {"figure": picture.figure}
+    return about | {"packed": base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()}

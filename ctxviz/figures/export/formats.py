@@ -1,0 +1,51 @@
+"""Slides in the format that a file's ending asks for."""
+
+from collections.abc import Sequence
+
+from ctxviz.figures.export.deck import html_deck
+from ctxviz.figures.export.sheet import SIZES, Look, sheet
+from ctxviz.figures.export.slide import Slide
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.progress import task
+
+OF_A_TALK = (".html", ".pptx", ".pdf")
+OF_ONE_SLIDE = (".svg", ".png", ".gif", *OF_A_TALK)
+
+
+def check_drawable(ending: str) -> None:
+    if ending in OF_ONE_SLIDE and ending != ".html":
+        from ctxviz.figures.export.browser import find_browser
+
+        find_browser()
+
+
+def drawn(slides: Sequence[Slide], ending: str, title: str, look: Look) -> bytes:
+    """Formats that hold one picture take the first slide."""
+    if not slides:
+        raise CtxvizError("This talk has no slides yet. Use “Add to talk” on any figure or table.")
+    if ending == ".html":
+        return html_deck(slides, title, look)
+    layers = slides[0].picture.layers if slides[0].picture else []
+    if ending == ".gif" and not layers:
+        raise CtxvizError("A GIF shows a map moving through the layers, and this does not move. Choose PNG instead.")
+    if ending == ".pptx" and look.size != "slide":
+        raise CtxvizError("PowerPoint comes in the size of a slide only. Leave out the size, or choose PDF.")
+
+    # These bring in Playwright, Pillow and lxml, which pages and other formats should not wait for.
+    from ctxviz.figures.export.animation import layer_gif
+    from ctxviz.figures.export.browser import studio
+    from ctxviz.figures.export.powerpoint import powerpoint
+
+    with task("Drawing"), studio() as browser:
+        if ending == ".pptx":
+            return powerpoint(browser, slides, title, look)
+        if ending == ".pdf":
+            pages = []
+            for slide in slides:
+                browser.lay_out(sheet(slide, look))
+                pages.append(browser.svg())
+            return browser.pdf(pages, title)
+        browser.lay_out(sheet(slides[0], look))
+        if ending == ".gif":
+            return layer_gif(browser, layers, max(SIZES[look.size].pixels, 2 * SIZES["column"].pixels))
+        return browser.svg().encode("utf-8", "replace") if ending == ".svg" else browser.png(SIZES[look.size].raster)

@@ -1,0 +1,57 @@
+// Fits a sheet's words, table and figure into it. It measures layout sizes, which no transform changes.
+
+const LARGEST_FIGURE_SCALE = 1.55;
+const NARROWEST_FIGURE = 760;
+const WIDEST_FIGURE = 1300;
+
+function shrinkUntil(element, fits) {
+  let size = parseFloat(getComputedStyle(element).fontSize);
+  while (!fits() && size > 4) {
+    size -= size > 16 ? 1 : 0.5;
+    element.style.fontSize = `${size}px`;
+  }
+}
+
+// Gives the figure to draw in `.cv-plot` and the scale that it is shown at, if the sheet has one.
+function layOut(sheet, figure) {
+  const isSlide = sheet.matches(".cv-slide");
+  for (const part of sheet.querySelectorAll(".cv-title, .cv-text, .cv-sentences, .cv-caption")) {
+    // Tall letters reach a little beyond their line.
+    shrinkUntil(part, () => part.scrollHeight <= part.clientHeight + 6);
+  }
+  const stage = sheet.querySelector(".cv-stage");
+  const table = sheet.querySelector(".cv-table");
+  if (table) {
+    shrinkUntil(table, () => table.offsetWidth <= stage.clientWidth && table.offsetHeight <= stage.clientHeight);
+  }
+  if (!figure) return null;
+
+  const ownHeight = figure.layout.height ?? 420;
+  if (!isSlide) stage.style.height = `${ownHeight}px`;
+  // A figure that names its width has placed its labels for that size. Any other can be pressed a little.
+  const ownWidth = figure.layout.meta?.width;
+  const least = { width: ownWidth ?? NARROWEST_FIGURE, height: ownWidth ? ownHeight : 0.8 * ownHeight };
+  const room = { width: stage.clientWidth, height: stage.clientHeight };
+  let scale = Math.min(1, room.width / (ownWidth ?? room.width));
+  if (isSlide) scale = Math.min(LARGEST_FIGURE_SCALE, room.width / least.width, room.height / least.height);
+  else stage.style.height = `${(room.height = Math.ceil(ownHeight * scale))}px`;
+
+  const width = Math.floor(Math.min(room.width / scale, WIDEST_FIGURE));
+  const height = Math.floor(room.height / scale);
+  Object.assign(sheet.querySelector(".cv-plot").style, {
+    left: `${(room.width - width * scale) / 2}px`,
+    top: "0",
+    width: `${width}px`,
+    height: `${height}px`,
+    transform: `scale(${scale})`,
+  });
+  const { color, fontFamily: family } = getComputedStyle(sheet);
+  const layout = {
+    ...figure.layout,
+    width,
+    height,
+    font: { ...figure.layout.font, color, family },
+    hoverlabel: { bgcolor: "#fff", bordercolor: "#8a8f98", font: { color, family } },
+  };
+  return { figure: structuredClone({ ...figure, layout }), scale };
+}

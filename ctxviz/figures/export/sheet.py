@@ -1,0 +1,95 @@
+"""A slide on a sheet of some size, as HTML. Every drawn format starts from this, so that all look alike."""
+
+from dataclasses import dataclass
+from functools import cache
+from html import escape
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Any, Literal, NamedTuple
+
+import plotly
+
+from ctxviz.figures.export.slide import Paragraph, Picture, Slide, paragraphs
+from ctxviz.figures.html_table import marked_html, table_html
+
+Size = Literal["slide", "column", "page"]
+_HERE = Path(__file__).parent
+
+
+class Measures(NamedTuple):
+    pixels: int  # the width that it is laid out in
+    inches: float  # the width that it is printed at
+    raster: int  # the width of its PNG
+
+
+# In a paper, the figures' 14-pixel type comes out at about 7 points, and a PNG at 600 dots an inch.
+SIZES: dict[Size, Measures] = {
+    "slide": Measures(1280, 40 / 3, 1920),
+    "column": Measures(440, 3.1, 1860),
+    "page": Measures(880, 6.3, 3780),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Look:
+    size: Size = "slide"
+    title: bool = True
+    caption: bool = True
+
+
+def sheet(slide: Slide, look: Look) -> dict[str, Any]:
+    """What `sheet.js` lays out and `drawing.js` draws."""
+    figure = slide.picture.figure if slide.picture else None
+    return {"html": sheet_html(slide, look), "figure": figure, **SIZES[look.size]._asdict()}
+
+
+def sheet_html(slide: Slide, look: Look) -> str:
+    parts = []
+    if look.title and slide.title:
+        parts.append(f'<h1 class="cv-title" dir="auto">{escape(slide.title)}</h1>')
+    if look.title and (lines := paragraphs(slide.text)):
+        parts.append(f'<div class="cv-text">{"".join(map(_paragraph_html, lines))}</div>')
+    if slide.picture:
+        parts += _picture_html(slide.picture, slide.title, look)
+    classes = f"cv-sheet cv-{'slide' if look.size == 'slide' else 'paper'} cv-{slide.kind}-sheet"
+    return f'<section class="{classes}" style="width:{SIZES[look.size].pixels}px">{"".join(parts)}</section>'
+
+
+def _paragraph_html(paragraph: Paragraph) -> str:
+    text = "".join(
+        f'<u class="cv-target">{escape(part)}</u>' if i % 2 else escape(part) for i, part in enumerate(paragraph.parts)
+    )
+    if paragraph.bullet:
+        return f'<p class="cv-bullet" dir="auto"><span class="cv-dot"></span>{text}</p>'
+    return f'<p dir="auto">{text}</p>'
+
+
+def _picture_html(picture: Picture, title: str, look: Look) -> list[str]:
+    parts = []
+    if picture.sentences:
+        lettered = zip(ascii_uppercase, picture.sentences, strict=False)
+        lines = "".join(f"<p><b>{letter}</b>\u2003{marked_html(line)}</p>" for letter, line in lettered)
+        parts.append(f'<div class="cv-sentences">{lines}</div>')
+    plot = f'<div class="cv-plot" role="figure" aria-label="{escape(title)}"></div>'
+    parts.append(f'<div class="cv-stage">{table_html(picture.table) if picture.table else plot}</div>')
+    if look.caption and picture.caption:
+        parts.append(f'<p class="cv-caption">{escape(picture.caption)}</p>')
+    return parts
+
+
+@cache
+def asset(*names: str) -> str:
+    """Scripts or styles that lie beside this file, joined."""
+    return "\n".join((_HERE / name).read_text(encoding="utf-8") for name in names)
+
+
+def sheet_styles() -> str:
+    return asset("../table.css", "sheet.css")
+
+
+def drawing_script() -> str:
+    return asset("../frames.js", "sheet.js", "tracing.js", "drawing.js")
+
+
+def plotly_script() -> str:
+    return (Path(plotly.__file__).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8")

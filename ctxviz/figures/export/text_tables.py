@@ -1,0 +1,146 @@
+"""Tables as text for a manuscript: LaTeX and Markdown."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from ctxviz.figures.export.slide import Placed, block_starts, grid_size, placed_cells
+from ctxviz.figures.typeset import Cell, Marked, TypesetTable
+
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "{}$&#_%"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",  # after a row's end, these two would be read as options
+    "*": "{*}",
+    "…": r"\ldots{}",
+    "−": "$-$",
+    "≥": r"$\geq$",
+    "≤": r"$\leq$",
+    "λ": r"$\lambda$",
+    "α": r"$\alpha$",
+    "κ": r"$\kappa$",
+    "ρ": r"$\rho$",
+    "γ": r"$\gamma$",
+}
+_LIGATURE = re.compile(r"([-',])(?=\1)")
+_BEYOND_PDFLATEX = re.compile(r"[^\x00-\u017f–—‘’“”]")
+_MARKDOWN = {**{sign: f"\\{sign}" for sign in "\\`*_[]|$~"}, "<": "&lt;", ">": "&gt;", "&": "&amp;"}
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f]+")
+_LONGEST_UNWRAPPED = 24  # characters
+
+
+def from_frame(frame: pd.DataFrame) -> TypesetTable:
+    numeric = [pd.api.types.is_numeric_dtype(dtype) and not pd.api.types.is_bool_dtype(dtype) for dtype in frame.dtypes]
+    header = tuple(Cell(str(name), number=number) for name, number in zip(frame.columns, numeric, strict=True))
+    rows = tuple(
+        tuple(Cell(_written(value), number=number) for value, number in zip(row, numeric, strict=True))
+        for row in frame.itertuples(index=False, name=None)
+    )
+    return TypesetTable(header, (rows,))
+
+
+def _written(value: Any) -> str:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return ""
+    return f"{value:.3f}" if pd.api.types.is_float(value) else str(value)
+
+
+def latex(table: TypesetTable, caption: str = "", *, wide: bool = False) -> str:
+    """It needs booktabs and no other package. With `wide`, it spans both columns of a paper."""
+    cells, (rows, columns) = list(placed_cells(table)), grid_size(table)
+    shares, fixed = _widths(cells, columns)
+    flush_right = {place.column for place in cells if place.cell.number and place.cell.columns == 1}
+    grid: list[list[str | None]] = [[""] * columns for _ in range(rows)]
+    for row, column, cell in cells:
+        text = _latex_cell(cell, sum(shares[column : column + cell.columns]), heading=not row)
+        grid[row][column : column + cell.columns] = [text, *[None] * (cell.columns - 1)]
+    body = []
+    for number, line in enumerate(grid):
+        body += [r"\midrule"] * (number in block_starts(table))
+        body.append(" & ".join(text for text in line if text is not None) + r" \\")
+    spare = rf"\dimexpr\linewidth-{fixed:.1f}em-{2 * columns - 2}\tabcolsep\relax"
+    environment = "table*" if wide else "table"
+    lines = [
+        rf"\begin{{{environment}}}",
+        r"\centering\small",
+        *[rf"\newcommand{{\wrapped}}[2]{{\parbox[t]{{#1{spare}}}{{\raggedright\strut#2\strut}}}}"] * any(shares),
+        rf"\begin{{tabular}}{{@{{}}{''.join('r' if i in flush_right else 'l' for i in range(columns))}@{{}}}}",
+        r"\toprule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}",
+        *[rf"\caption{{{_latex_text(caption)}}}"] * bool(caption),
+        rf"\end{{{environment}}}",
+    ]
+    text = "\n".join(lines)
+    needs = ", and XeLaTeX or LuaLaTeX with a font for its scripts" if _BEYOND_PDFLATEX.search(text) else ""
+    return f"% Needs \\usepackage{{booktabs}}{needs}.\n{text}\n"
+
+
+def _widths(cells: list[Placed], columns: int) -> tuple[list[float], float]:
+    """Each wrapped column's share of the spare width, and how many ems the others take."""
+    longest = [0] * columns
+    for _, column, cell in cells:
+        if cell.columns == 1:
+            longest[column] = max(longest[column], len(str(cell.text)))
+    weights = [min(length, 70) if length > _LONGEST_UNWRAPPED else 0 for length in longest]
+    fixed = sum(0.56 * length for length in longest if length <= _LONGEST_UNWRAPPED)
+    if fixed > 14 and any(weights):  # so much would leave the sentences no room: wrap whatever is long
+        weights = [min(length, 70) + 10 if length > 8 else 0 for length in longest]
+        fixed = sum(0.56 * length for length in longest if length <= 8)
+    return [weight / (sum(weights) or 1) for weight in weights], fixed
+
+
+def _latex_cell(cell: Cell, share: float, *, heading: bool) -> str:
+    text = _marked(cell.text, _latex_text, lambda target: rf"\underline{{\textbf{{{_latex_text(target)}}}}}")
+    if cell.number and text.startswith("-"):
+        text = f"$-${text[1:]}"
+    if text and (cell.strong or heading):
+        text = rf"\textbf{{{text}}}"
+    if text and share:
+        text = rf"\wrapped{{{share:.3f}}}{{{text}}}"
+        if cell.rows > 2:  # it may hang down beside the rows that it spans
+            text = rf"\smash{{{text}}}"
+    if cell.columns > 1:
+        text = rf"\multicolumn{{{cell.columns}}}{{l}}{{{text}}}"
+    return text
+
+
+def _latex_text(text: str) -> str:
+    escaped = "".join(_LATEX.get(sign, sign) for sign in _UNPRINTABLE.sub(" ", text))
+    return _LIGATURE.sub(r"\1{}", escaped)
+
+
+def markdown(table: TypesetTable, caption: str = "") -> str:
+    cells, (rows, columns) = list(placed_cells(table)), grid_size(table)
+    grid = [[""] * columns for _ in range(rows)]
+    for row, column, cell in cells:
+        text = _marked(cell.text, _markdown_text, _markdown_bold)
+        grid[row][column] = _markdown_bold(cell.text) if cell.strong and isinstance(cell.text, str) else text
+    flush_right = {place.column for place in cells if place.cell.number}
+    grid.insert(1, ["--:" if i in flush_right else ":--" for i in range(columns)])
+    lines = [f"| {' | '.join(line)} |" for line in grid]
+    return "\n".join([*lines, *["", _markdown_text(caption)] * bool(caption), ""])
+
+
+def _markdown_text(text: str) -> str:
+    return "".join(_MARKDOWN.get(sign, sign) for sign in _UNPRINTABLE.sub(" ", text))
+
+
+def _markdown_bold(text: str) -> str:
+    """Asterisks are not read as bold where they touch punctuation."""
+    if text[:1].isalnum() and text[-1:].isalnum():
+        return f"**{_markdown_text(text)}**"
+    return f"<b>{_markdown_text(text)}</b>" if text else ""
+
+
+def _marked(text: str | Marked, escape: Callable[[str], str], target: Callable[[str], str]) -> str:
+    return escape(text) if isinstance(text, str) else f"{escape(text.before)}{target(text.target)}{escape(text.after)}"

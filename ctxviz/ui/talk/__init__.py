@@ -1,0 +1,1 @@
+"""The Talk page, and what the Export menu shares with it."""

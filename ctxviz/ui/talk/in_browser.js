@@ -1,0 +1,58 @@
+// Draws a slide's preview, or saves a file. Drawing, SHEET_STYLES and PLOTLY_ROUTE are put before this.
+
+const PREVIEW_WIDTH = 800;
+// Streamlit runs this again whenever it likes, and a file must be saved only once.
+const memory = (window.ctxvizExports ??= { saved: new Set(), previews: new Map(), queue: Promise.resolve() });
+
+async function loadPlotly(src) {
+  window.ctxvizPlotly ??= new Promise((resolve, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src, onerror, onload: () => resolve(window.Plotly) }));
+  });
+  return window.ctxvizPlotly;
+}
+
+async function drawingOf(text) {
+  const sheet = JSON.parse(text);
+  const Plotly = sheet.figure ? await loadPlotly(PLOTLY_ROUTE) : null;
+  return new Drawing(Plotly, SHEET_STYLES, sheet);
+}
+
+async function contentOf({ name, content, sheet }) {
+  if (content === undefined) {
+    const drawing = await drawingOf(sheet);
+    if (name.endsWith(".svg")) return drawing.svg();
+    content = (await drawing.png(JSON.parse(sheet).raster)).split(",")[1];
+  }
+  const text = atob(content);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
+async function save(order) {
+  if (memory.saved.has(order.token)) return;
+  memory.saved.add(order.token);
+  const href = URL.createObjectURL(new Blob([await contentOf(order)], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: order.name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+async function showPreview(root, { preview, sheet, description }) {
+  root.classList.add("cv-preview");
+  root.wanted = preview;
+  if (!memory.previews.has(preview)) {
+    // One at a time, so that the first slides appear first and the page stays alive.
+    const drawn = memory.queue.then(async () => (await drawingOf(sheet)).png(PREVIEW_WIDTH));
+    memory.queue = drawn.catch(() => memory.previews.delete(preview));
+    memory.previews.set(preview, drawn);
+  }
+  const src = await memory.previews.get(preview);
+  if (root.wanted !== preview) return;
+  Object.assign(root.querySelector("img"), { src, alt: `Preview: ${description}`, hidden: false });
+}
+
+export default function ({ data, parentElement }) {
+  const root = parentElement.querySelector(".cv-export");
+  const work = data.preview ? showPreview(root, data) : save(data);
+  work.catch((error) => (root.querySelector("p").textContent = error.message));
+}

@@ -1,0 +1,50 @@
+"""Getting ready to show a talk's views live, with no network."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ctxviz.models.info import download, warm
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.progress import task
+from ctxviz.views.base import View
+from ctxviz.views.talk.recipe import to_reopen
+from ctxviz.workspace.talks import Entry
+
+
+class Readiness(NamedTuple):
+    views: int
+    models: list[str]
+    problems: list[str]
+
+    def __str__(self) -> str:
+        if not self.views and not self.problems:
+            return "This talk has no figure or table, so it needs nothing."
+        ready = (
+            f"Ready without a network: {self.views} view{'s' * (self.views != 1)}, and any new word or sentence with "
+            f"{', '.join(self.models)}."
+        )
+        return "\n".join([*[ready] * bool(self.views), *self.problems])
+
+
+def prepare(entries: Sequence[Entry]) -> Readiness:
+    """Download and load every model, and run every view so that its vectors are in the cache."""
+    views, models, problems = 0, [], []
+    with task("Preparing the talk", len(entries)) as advance:
+        for number, entry in enumerate(entries, 1):
+            try:
+                if entry.recipe:
+                    models += _prepare_view(to_reopen(entry.recipe))
+                    views += 1
+            except CtxvizError as refusal:
+                problems.append(f"Slide {number} keeps its picture, but cannot be shown live. {refusal}")
+            advance(1)
+    return Readiness(views, list(dict.fromkeys(models)), problems)
+
+
+def _prepare_view(view: View) -> list[str]:
+    named = [getattr(view, "model", ""), *getattr(view, "also_model", ()), getattr(view, "against", "")]
+    names = [download(model).name for model in named if model]
+    view.run()
+    if named[0]:
+        warm(named[0])  # a cached view loads no model, and the audience's first sentence would wait for it
+    return names

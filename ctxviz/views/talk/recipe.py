@@ -1,0 +1,101 @@
+"""What a slide keeps beside its picture, so that it can be reopened and made again elsewhere.
+
+A recipe is stored as JSON. `view` is the view as it was shown. `portable` is the same view over `uses` alone,
+or over the starter set if there are none; it is missing where sentences are not all that the view needs.
+"""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.data.dataset_source import DatasetSource
+from ctxviz.data.read import STARTER
+from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views import sources
+from ctxviz.views.base import Result, View
+from ctxviz.views.codec import from_json, to_json
+from ctxviz.views.data_view import DataView
+from ctxviz.views.talk.exports import slides_of
+from ctxviz.workspace import datasets
+from ctxviz.workspace.talks import Entry, Recipe
+
+Uses = dict[str, Any]  # a dataset as a talk file holds it
+OTHER_SOURCES = ("train", "test", "wordnet", "label_train", "label_test")  # options that name data
+
+_FROM_USES = ("compare", "curves", "influence", "map", "neighbours", "probes")
+_FROM_TYPED_SENTENCES = ("compare", "influence")
+_UNSELECTED: dict[str, Any] = {"without_form": (), "where": (), "min_sense": 0, "labels": "", "limit": 0}
+
+
+def entries_of(view: View, result: Result) -> list[Entry]:
+    recipe = {"view": to_json(view), **_portable(view)}
+    first, *tables = slides_of(result)
+    return [Entry(first, recipe), *(Entry(table, recipe | {"part": "table"}) for table in tables)]
+
+
+def _portable(view: View) -> Recipe:
+    if not isinstance(view, DataView) or view.kind not in _FROM_USES:
+        return {}
+    if any(getattr(view, name, "") for name in OTHER_SOURCES):
+        return {}
+    if view.data == STARTER and not view.labels:
+        return {"portable": to_json(view)}
+    if view.kind in _FROM_TYPED_SENTENCES and getattr(view, "sentence", ()):
+        return {"portable": to_json(replace(view, data=STARTER, word=(), **_UNSELECTED))}
+    if getattr(view, "among", "") == "words":  # it searches all the source's sentences
+        return {}
+    data = view.uses()
+    words = tuple(data.uses["word"].unique()) if view.word else ()
+    return {"portable": to_json(replace(view, word=words, **_UNSELECTED)), "uses": _uses_to_json(view, data)}
+
+
+def _uses_to_json(view: DataView, data: Dataset) -> Uses:
+    stored = {"name": data.name, "credit": data.credit, "senses": list(view.sense_styles(data))}
+    stored["uses"] = _rows(data.uses.drop(columns="use_key"))
+    if data.pairs is not None:
+        stored["pairs"] = _rows(data.pairs)
+    return stored
+
+
+def _rows(frame: pd.DataFrame) -> list[Any]:
+    """The names of the columns, then the rows."""
+    return [list(frame.columns), *json.loads(frame.to_json(orient="values", date_format="iso", double_precision=15))]
+
+
+def dataset_of(stored: Uses) -> Dataset:
+    uses, pairs = (
+        pd.DataFrame(rows[1:], columns=rows[0]) if rows else None for rows in map(stored.get, ("uses", "pairs"))
+    )
+    if uses is None or uses.empty or not {"word", "sentence", "start", "end"} <= set(uses):
+        raise CtxvizError("Its uses need the columns word, sentence, start and end, and at least one row.")
+    for number, (sentence, start, end) in enumerate(uses[["sentence", "start", "end"]].itertuples(index=False), 1):
+        if not isinstance(sentence, str) or not 0 <= start < end <= len(sentence):
+            raise CtxvizError(f"The target of use {number} does not lie within its sentence. Correct start and end.")
+    if pairs is not None and "same" in pairs:
+        pairs["same"] = pairs["same"].astype("boolean")
+    return Dataset.build(uses, pairs, name=str(stored.get("name", "")), credit=str(stored.get("credit", "")))
+
+
+def over_its_uses(view: View, stored: Uses) -> View:
+    data = dataset_of(stored)
+    order = [str(sense) for sense in stored.get("senses", ())]
+    return _over(view, sources.register(data, dict.fromkeys(data.uses["word"].unique(), order)))
+
+
+def to_reopen(recipe: Recipe) -> View:
+    """If the workspace no longer has the view's data, the slide's own sentences become a dataset."""
+    view = from_json(recipe["view"])
+    if "portable" not in recipe or getattr(view, "data", STARTER) in dict(sources.list_sources()):
+        return view
+    view = from_json(recipe["portable"])
+    if "uses" not in recipe:
+        return view
+    data = dataset_of(recipe["uses"])
+    return _over(view, datasets.store(DatasetSource(replace(data, name=f"{data.name} (from a talk)"))))
+
+
+def _over(view: View, data: str) -> View:
+    return replace(view, data=data) if isinstance(view, DataView) else view
