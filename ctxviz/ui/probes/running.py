@@ -15,7 +15,7 @@ from ctxviz.ui import text
 from ctxviz.ui.result import chart, show
 from ctxviz.ui.state import PageState
 from ctxviz.views.base import Result
-from ctxviz.views.codec import from_json
+from ctxviz.views.codec import from_query
 from ctxviz.views.probes.experiment import Experiment
 from ctxviz.views.probes.options import WHOLE_SOURCE
 from ctxviz.views.probes.paper import NoPairs, Paper
@@ -132,8 +132,8 @@ def _reopenable() -> Iterator[tuple[kept.Kept, Probes]]:
     sources = {"", *dict(list_sources())}
     for record in kept.listed():
         with suppress(CtxvizError, KeyError):
-            view = from_json(record.about["view"])
-            if not isinstance(view, Probes) or view.site or record.about["uses"] <= MOST_UNASKED:
+            view = from_query(Probes, record.about["query"])
+            if view.site or record.about["uses"] <= MOST_UNASKED:
                 continue
             if {view.data, view.train} <= sources and (view.test in sources or "=" in view.test):
                 yield record, replace(view, wordnet="")

@@ -4,7 +4,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from ctxviz.figures.probes import peak, scores_figure
+from ctxviz.runtime import jobs
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.progress import task
 from ctxviz.views.base import Result
 from ctxviz.views.probes.experiment import DIGITS, Experiment, Tables, place
 from ctxviz.views.probes.labels import LinearProbe
@@ -23,7 +25,10 @@ class BothProbes(Experiment):
             raise CtxvizError("The linear probe has its own test set but none to learn from. Give it both.")
         self.senses = SenseProbe(replace(view, probe="wsd"))
         self.labels = LinearProbe(replace(view.for_labels(), probe="pos"))
-        self.caption = f"Senses: {self.senses.caption}. Linear probe: {self.labels.caption}"
+        methods = self.senses.method
+        if self.labels.method != methods:
+            methods = f"senses: {methods} · {self.labels.subject}: {self.labels.method}"
+        self.caption = f"{view.info.name} · {methods} · seed {view.seed}"
 
     @property
     def size(self) -> int:
@@ -38,7 +43,7 @@ class BothProbes(Experiment):
         return self.senses.is_kept and self.labels.is_kept
 
     def measure(self) -> Tables:
-        return self.senses.tables() | {"labels": self.labels.tables()["scores"]}
+        return _once(self.senses) | {"labels": _once(self.labels)["scores"]}
 
     def tables(self) -> Tables:
         return self.measure()
@@ -68,3 +73,12 @@ class BothProbes(Experiment):
             figure=scores_figure(panels, drawn),
             notes=tuple(dict.fromkeys([*self.senses.notes, *self.labels.notes])),
         )
+
+
+def _once(probe: Experiment) -> Tables:
+    """A job that is running this probe alone is about to keep its result, so that is waited for."""
+    if (job := jobs.find(probe.key)) and job.status == "running":
+        with task(f"Waiting for “{probe.title}”") as advance:
+            while not job.wait(0.2):
+                advance(0)
+    return probe.tables()

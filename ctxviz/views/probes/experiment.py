@@ -15,7 +15,7 @@ from ctxviz.models.sites import Site
 from ctxviz.runtime import kept
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result
-from ctxviz.views.codec import to_json
+from ctxviz.views.codec import to_query
 from ctxviz.views.probes.options import ProbeOptions
 
 METHODS_VERSION = 1  # raise it when a change of method makes kept results untrue
@@ -67,7 +67,7 @@ class Experiment(ABC):
         if (tables := kept.recall(self.key)) is not None:
             return tables
         tables = self.measure()
-        about = {"title": self.title, "caption": self.caption, "uses": self.size, "view": to_json(self.view)}
+        about = {"title": self.title, "caption": self.caption, "uses": self.size, "query": to_query(self.view)}
         try:
             kept.keep(self.key, tables, about)
         except OSError as fault:

@@ -34,6 +34,7 @@ class SenseProbe(Experiment):
         super().__init__(view)
         given = labelled(view, training_uses(view), "sense")
         self.notes += given.notes
+        self.method = given.method
         self.caption = f"{view.info.name} · {given.method} · seed {view.seed}"
         keyed = _has_keys(given.train)
         uses = _described(given.train, keyed=keyed)
