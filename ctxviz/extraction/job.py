@@ -1,5 +1,6 @@
 """One request for vectors, checked, and cut into batches for the model."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from ctxviz.runtime.errors import CtxvizError, suggest
 
 FLAGS = "flags"  # beside the sites in a block of results: pieces, unknown and truncated, as int32
 _TOKENISED_AT_ONCE = 4096
+_WORTH_A_LANE = 96  # tokens; with fewer, reading the weights takes longer than using them
 
 Block = dict[Any, np.ndarray]  # by Site, and FLAGS
 
@@ -58,8 +60,7 @@ class Job:
     def run(self, targets: Sequence[Target]) -> Iterator[tuple[list[int], Block]]:
         """Positions in `targets` with their results, a batch at a time and in no promised order."""
         model = self.model()
-        for batch in batches(model, targets):
-            yield batch.rows, self.read(model, batch.readings)
+        return model.lanes.map(lambda batch: (batch.rows, self.read(model, batch.readings)), batches(model, targets))
 
     def read(self, model: Model, readings: list[Reading]) -> Block:
         kept = {"mean": slice(None), "first": slice(1), "last": slice(-1, None)}[self.pooling]
@@ -79,24 +80,25 @@ def batches(model: Model, targets: Sequence[Target]) -> Iterator[Batch]:
     order = sorted(range(len(targets)), key=lambda row: (len(targets[row].sentence), targets[row].sentence))
     for first in range(0, len(order), _TOKENISED_AT_ONCE):
         rows = order[first : first + _TOKENISED_AT_ONCE]
-        yield from batched(rows, model.readings([targets[row] for row in rows]), model.batch_tokens)
+        yield from batched(rows, model.readings([targets[row] for row in rows]), model)
 
 
-def batched(rows: Iterable[int], readings: Iterable[Reading], most_tokens: int) -> Iterator[Batch]:
+def batched(rows: Iterable[int], readings: Iterable[Reading], model: Model) -> list[Batch]:
+    """Of nearly equal size, and as many for each lane, so that no lane stands idle at the end."""
     passes: dict[tuple, list[tuple[int, Reading]]] = {}
     for row, reading in zip(rows, readings, strict=True):
         passes.setdefault(reading.tokens, []).append((row, reading))
-    batch, size = Batch([], []), 0
+    total, lanes = sum(map(len, passes)), model.lanes.count
+    rounds = math.ceil(total / (lanes * model.batch_tokens))
+    count = min(rounds * lanes, math.ceil(total / _WORTH_A_LANE))
+    cut, done = [Batch([], []) for _ in range(count)], 0
     for tokens in sorted(passes, key=len):
-        if size and size + len(tokens) > most_tokens:
-            yield batch
-            batch, size = Batch([], []), 0
-        size += len(tokens)
+        batch = cut[(done + len(tokens) // 2) * count // total]
+        done += len(tokens)
         for row, reading in passes[tokens]:
             batch.rows.append(row)
             batch.readings.append(reading)
-    if size:
-        yield batch
+    return [batch for batch in cut if batch.rows]
 
 
 def _chosen(sites: Any, info: ModelInfo) -> list[Site]:

@@ -71,8 +71,10 @@ def _predicted(job: Job, targets: dict[str, Target], count: int) -> dict[str, Su
     found: dict[str, Substitutes] = {}
     try:
         with task(f"Asking {job.info.name} for substitutes", len(keys)) as advance:
-            for rows, batch in batched(range(len(keys)), gaps, model.batch_tokens):
-                found.update(zip((keys[row] for row in rows), model.likeliest_words(batch, count), strict=True))
+            batches = batched(range(len(keys)), gaps, model)
+            predictions = model.lanes.map(lambda batch: model.likeliest_words(batch.readings, count), batches)
+            for (rows, _), likeliest in zip(batches, predictions, strict=True):
+                found.update(zip((keys[row] for row in rows), likeliest, strict=True))
                 advance(len(rows))
     finally:
         answers.keep(found)

@@ -36,7 +36,7 @@ def _nearest(job: Job, word: str, k: int, spelt: list[str]) -> list[tuple[str, f
     if reading.unknown or not words:
         return []
     site = job.info.sites[0]
-    query = model.read([reading], [site], "exact")[site][0]
+    query = model.lanes.run(lambda: model.read([reading], [site], "exact"))[site][0]
     parts = (table[first : first + _ROWS_AT_ONCE] for first in range(0, len(table), _ROWS_AT_ONCE))
     cosines = np.concatenate(
         [part @ query / np.maximum(np.linalg.norm(part, axis=1) * np.linalg.norm(query), 1e-12) for part in parts]

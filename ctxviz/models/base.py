@@ -6,11 +6,13 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
+from ctxviz.models.lanes import Lanes
 from ctxviz.models.sites import Site
 
 Pooling = Literal["mean", "first", "last"]
 Precision = Literal["exact", "fast"]
 Span = tuple[int, int]
+MOST_TOKENS = 1024  # even of a model that could read more: one sentence must not take minutes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +54,7 @@ class Reading(NamedTuple):
 class Model(Protocol):
     info: ModelInfo
     batch_tokens: int
+    lanes: Lanes  # in which `read` is to be called
 
     def readings(self, targets: Sequence[Target]) -> list[Reading]: ...
 

@@ -73,7 +73,7 @@ def _open(location: Location) -> Checkpoint:
     # A config may name kernels to be fetched from the Hub, or ask for outputs that we have no use for.
     config._attn_implementation = None
     config.return_dict, config.output_hidden_states, config.output_attentions = True, False, False
-    config.use_cache = False
+    config.use_cache, config.chunk_size_feed_forward = False, 0
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL_AND_SAFE)
     if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise CtxvizError(

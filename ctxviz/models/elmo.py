@@ -7,17 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ctxviz.models.base import ModelInfo, Precision, Reading, Span, Target, window
+from ctxviz.models.base import MOST_TOKENS, ModelInfo, Precision, Reading, Span, Target, window
 from ctxviz.models.bilm import END, START, BiLM
 from ctxviz.models.devices import means, memory_errors_explained
-from ctxviz.models.linears import Linears, best_dtype, keep_freed_memory
+from ctxviz.models.lanes import CoreLanes, Lanes, SharedLane
+from ctxviz.models.linears import Linears
 from ctxviz.models.locate import Location, elmo_files
+from ctxviz.models.products import Kernel, best_kernel, keep_freed_memory
 from ctxviz.models.sites import EMBEDDING, Site
 from ctxviz.models.treebank import token_spans
-from ctxviz.models.turns import Turns
 
 _BLANK = ""  # a hidden word, whose token vector is zero
-_MOST_WORDS = 1024
 _WORDS_AT_ONCE = 64  # the CNN's windows take 200 KB a word
 _DIRECTIONS = ("forward", "backward")
 
@@ -28,12 +28,13 @@ class Elmo:
         assert files
         with memory_errors_explained(location.name):
             self._network = BiLM(*files).to(device)
-        self._device, self._turns = device, Turns()
+        on_cpu = device.type == "cpu"
+        self.lanes: Lanes = CoreLanes() if on_cpu else SharedLane()
         # Each step reads all the recurrent weights, so it pays to have many sentences in it.
-        self.batch_tokens = 1024 if device.type == "cpu" else 8192
+        self.batch_tokens = 1024 if on_cpu else 8192
         self._linears = Linears(self._network.modules())
-        if device.type == "cpu" and room_to_tune:
-            self._linears.use(best_dtype("exact"))
+        self._kernel = best_kernel("exact") if on_cpu and room_to_tune else Kernel()
+        self._linears.prepare(self._kernel)
         keep_freed_memory()
         width = self._network.width
         widths = {EMBEDDING: 2 * width}
@@ -57,7 +58,7 @@ class Elmo:
         lengths = [len(sentence) for sentence in sentences]
         start = dict(zip(sentences, accumulate([0, *lengths]), strict=False))
         rows = [start[reading.tokens] + position for reading in batch for position in reading.positions]
-        with self._turns, torch.inference_mode(), memory_errors_explained(self.info.name):
+        with self._linears.using(self._kernel), torch.inference_mode(), memory_errors_explained(self.info.name):
             tokens = self._token_vectors([word for sentence in sentences for word in sentence])
             found = {EMBEDDING: tokens[rows].repeat(1, 2)}
             for direction, stack in zip(_DIRECTIONS, self._network.stacks, strict=True):
@@ -70,11 +71,10 @@ class Elmo:
             return {site: means(found[site], batch) for site in sites}
 
     def word_table(self, spelt: Sequence[str]) -> tuple[Sequence[str], np.ndarray]:
-        table = np.empty((len(spelt), 2 * self._network.width), np.float32)
-        for first in range(0, len(spelt), self.batch_tokens):
-            words = [Reading((word,), (0,)) for word in spelt[first : first + self.batch_tokens]]
-            table[first : first + len(words)] = self.read(words, [EMBEDDING], "exact")[EMBEDDING]
-        return spelt, table
+        words = [Reading((word,), (0,)) for word in spelt]
+        groups = (words[first : first + self.batch_tokens] for first in range(0, len(words), self.batch_tokens))
+        parts = self.lanes.map(lambda group: self.read(group, [EMBEDDING], "exact")[EMBEDDING], groups)
+        return spelt, np.concatenate([np.empty((0, self.info.widths[EMBEDDING]), np.float32), *parts])
 
     def memory(self) -> int:
         return sum(weight.nbytes for weight in self._network.parameters()) + self._linears.memory()
@@ -105,6 +105,6 @@ def _reading(target: Target) -> Reading:
     if unknown := not positions:  # nothing but white space
         positions = [sum(end <= target.start for _, end in spans)]
         words.insert(positions[0], _BLANK)
-    first, end = window(len(words), positions, _MOST_WORDS)
+    first, end = window(len(words), positions, MOST_TOKENS)
     kept = tuple(i - first + 1 for i in positions if first <= i < end)
     return Reading((START, *words[first:end], END), kept, unknown, truncated=end - first < len(words))

@@ -7,6 +7,7 @@ from functools import cache
 from weakref import WeakValueDictionary
 
 from ctxviz.models.base import Model
+from ctxviz.models.lanes import CoreLanes
 from ctxviz.models.locate import Location
 from ctxviz.runtime.progress import task
 
@@ -67,12 +68,10 @@ def _network(location: Location, device: str) -> Model:
     room_to_tune = 2.5 * size <= memory.budget()
     _make_room(2 * size if room_to_tune else size)
     if location.kind == "elmo":
-        from ctxviz.models.elmo import Elmo
-
-        return Elmo(location, torch.device(device), room_to_tune=room_to_tune)
-    from ctxviz.models.transformer import Transformer
-
-    return Transformer(location, torch.device(device), room_to_tune=room_to_tune)
+        from ctxviz.models.elmo import Elmo as Network
+    else:
+        from ctxviz.models.transformer import Transformer as Network  # type: ignore[assignment]
+    return CoreLanes().run(lambda: Network(location, torch.device(device), room_to_tune=room_to_tune))
 
 
 def _make_room(size: int, *, spare: int = 0) -> None:

@@ -1,36 +1,54 @@
 """One pass of a transformer over one batch, in a chosen manner."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ctxviz.models.architectures import Architecture
-from ctxviz.models.base import Reading
+from ctxviz.models.base import MOST_TOKENS, Reading
 from ctxviz.models.devices import means
-from ctxviz.models.layouts import Laid, packed, padded
+from ctxviz.models.layouts import packed, padded
 from ctxviz.models.linears import Linears
 from ctxviz.models.pieces import BLANK
+from ctxviz.models.products import Kernel
 from ctxviz.models.sites import EMBEDDING, Site
 from ctxviz.models.taps import TOKEN, Taps, blocks_of
+
+Layout = Literal["alone", "padded", "packed"]
 
 
 class Manner(NamedTuple):
     """As it stands, this is the model's own code on one sentence at a time: the measure of all the others."""
 
-    layout: Literal["alone", "padded", "packed"] = "alone"
-    dtype: torch.dtype | None = None  # of the matrix products; None leaves them to torch
+    layout: Layout = "alone"
+    kernel: Kernel | None = None  # on a CPU
+    autocast: torch.dtype | None = None  # on any other device
+
+
+class _Pass(threading.local):
+    blanks: Tensor | None = None  # which tokens are hidden
+    gaps: Tensor | None = None  # the only rows that the head is to score
 
 
 class Passes:
-    """Not for two threads at once."""
+    """Several threads may run passes at once, as long as all use the same layout."""
 
     def __init__(self, network: Any, architecture: Architecture | None) -> None:
         self.network = network
         self.device: torch.device = network.device
+        self.has_row = architecture is not None
+        # Our attention for packed sentences knows nothing of sliding windows.
+        reach = getattr(network.config, "sliding_window", None) or MOST_TOKENS
+        self.layouts: list[Layout] = ["packed", "padded"] if reach >= MOST_TOKENS else ["padded"]
+        self._pass = _Pass()
+        network.get_input_embeddings().register_forward_hook(self._blank)
+        network.register_forward_hook(self._keep_gaps)
         self._taps = Taps(network, architecture) if architecture else None
         blocks = blocks_of(network, architecture) if architecture else []
         halves = architecture.fused if architecture else None
@@ -40,11 +58,10 @@ class Passes:
         padding = getattr(getattr(network, "embeddings", None), "padding_idx", None)
         self.first_position: int = 0 if padding is None else padding + 1
         self._own_attention = network.config._attn_implementation
-        self._longest_packed: float = getattr(network.config, "sliding_window", None) or np.inf
 
     def read(self, batch: Sequence[Reading], sites: Sequence[Site] | None, manner: Manner) -> dict[Site, np.ndarray]:
         found = []
-        for part in self._parts(batch, manner):
+        for part in _parts(batch, manner):
             with self._laid_out(part, manner) as (inputs, rows):
                 found.append(self._tapped(inputs, rows, sites) if self._taps else self._reported(inputs, rows))
         return {site: means(torch.cat([part[site] for part in found]), batch) for site in sites or found[0]}
@@ -52,57 +69,41 @@ class Passes:
     def predict(self, with_head: Any, batch: Sequence[Reading], manner: Manner) -> Tensor:
         """The head's scores for the one position of each reading; it sees no other."""
         scores = []
-        for part in self._parts(batch, manner):
+        for part in _parts(batch, manner):
             with self._laid_out(part, manner) as (inputs, rows):
-
-                def narrow(module: Any, args: Any, output: Any, rows: Tensor = rows) -> None:
-                    output["last_hidden_state"] = output["last_hidden_state"].flatten(0, 1)[None, rows]
-
-                with self.network.register_forward_hook(narrow):
-                    scores.append(with_head(**inputs).logits[0].float())
+                self._pass.gaps = rows
+                scores.append(with_head(**inputs).logits[0].float())
         return torch.cat(scores)
-
-    def _parts(self, batch: Sequence[Reading], manner: Manner) -> list[Sequence[Reading]]:
-        if manner.layout != "alone":
-            return [batch]
-        starts = [i for i, reading in enumerate(batch) if i == 0 or reading.tokens != batch[i - 1].tokens]
-        return [batch[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
 
     @contextmanager
     def _laid_out(self, batch: Sequence[Reading], manner: Manner) -> Iterator[tuple[dict[str, Any], Tensor]]:
         """The network's arguments, and the readings' rows among those of any tensor inside it."""
         sentences = list(dict.fromkeys(reading.tokens for reading in batch))
-        can_pack = manner.layout == "packed" and max(map(len, sentences)) <= self._longest_packed
-        laid = packed(sentences, self.first_position) if can_pack else padded(sentences, self.device)
+        laid = packed(sentences, self.first_position) if manner.layout == "packed" else padded(sentences, self.device)
         start = dict(zip(sentences, laid.starts, strict=True))
         rows = [start[reading.tokens] + position for reading in batch for position in reading.positions]
         self.network.config._attn_implementation = laid.attention or self._own_attention
         with ExitStack() as stack:
             stack.enter_context(torch.inference_mode())
-            if self.device.type == "cpu":
-                self.linears.use(manner.dtype)
-                stack.callback(self.linears.use, None)
-            elif manner.dtype is not None:
-                stack.enter_context(torch.autocast(self.device.type, manner.dtype))
+            stack.enter_context(self.linears.using(manner.kernel))
+            if manner.autocast:
+                stack.enter_context(torch.autocast(self.device.type, manner.autocast))
+            stack.callback(vars(self._pass).clear)
             if any(BLANK in tokens for tokens in sentences):
-                stack.enter_context(self._blanking(laid))
-            yield (
-                {"input_ids": laid.ids.clamp(min=0), **laid.arguments},
-                torch.tensor(rows, device=self.device),
-            )
+                self._pass.blanks = laid.ids == BLANK
+            yield {"input_ids": laid.ids.clamp(min=0), **laid.arguments}, torch.tensor(rows, device=self.device)
 
-    def _blanking(self, laid: Laid) -> Any:
-        table = self.network.get_input_embeddings()
-        blank, average = (laid.ids == BLANK)[..., None], table.weight.mean(0)
-        return table.register_forward_hook(lambda module, args, rows: torch.where(blank, average, rows))
+    def _blank(self, table: nn.Embedding, args: Any, vectors: Tensor) -> Tensor | None:
+        blanks = self._pass.blanks
+        return None if blanks is None else torch.where(blanks[..., None], table.weight.mean(0), vectors)
+
+    def _keep_gaps(self, network: nn.Module, args: Any, output: Any) -> None:
+        if self._pass.gaps is not None:
+            output["last_hidden_state"] = output["last_hidden_state"].flatten(0, 1)[None, self._pass.gaps]
 
     def _tapped(self, inputs: dict[str, Any], rows: Tensor, sites: Sequence[Site] | None) -> dict[Site, Tensor]:
-        def targets_only() -> None:
-            if self.device.type == "cpu":
-                self.linears.only_rows = rows.unique()
-
         assert self._taps
-        with self._taps.reading(sites, rows, on_last_attention=targets_only) as found:
+        with self._taps.reading(sites, rows, on_last_attention=partial(self.linears.narrow, rows)) as found:
             self.network(**inputs)
         return found
 
@@ -114,3 +115,10 @@ class Passes:
         found = {TOKEN: self.network.get_input_embeddings()(inputs["input_ids"]), EMBEDDING: states[0]}
         found |= {Site(layer, "output"): state for layer, state in enumerate(states[1:], 1)}
         return {site: tensor.flatten(0, 1)[rows] for site, tensor in found.items()}
+
+
+def _parts(batch: Sequence[Reading], manner: Manner) -> list[Sequence[Reading]]:
+    if manner.layout != "alone":
+        return [batch]
+    starts = [i for i, reading in enumerate(batch) if i == 0 or reading.tokens != batch[i - 1].tokens]
+    return [batch[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ctxviz.models.base import ModelInfo, Precision, Reading, Target
+from ctxviz.models.lanes import Lanes
 from ctxviz.models.locate import Location
 from ctxviz.models.sites import EMBEDDING, Site
 from ctxviz.models.vector_files import open_table
@@ -16,6 +17,7 @@ _SITES = [EMBEDDING, Site(1, "output")]
 
 class StaticVectors:
     batch_tokens = 4096
+    lanes = Lanes()
 
     def __init__(self, location: Location) -> None:
         self._words, self._table, notices = open_table(location)

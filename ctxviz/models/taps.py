@@ -1,9 +1,10 @@
 """Hooks on a model's own modules that keep only the targets' rows."""
 
 import re
+import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -20,21 +21,31 @@ class _Enough(Exception):
     """Every site asked for has been read: the rest of the model need not run."""
 
 
+class _Listener(threading.local):
+    keep: Callable[[str, Tensor], None] | None = None
+
+
 def blocks_of(network: nn.Module, architecture: Architecture) -> list[nn.Module]:
     pattern = re.compile(re.escape(architecture.blocks).replace(r"\*", r"\d+"))
     return [module for name, module in network.named_modules() if pattern.fullmatch(name)]
 
 
 class Taps:
+    """The hooks stay in place, and report to whichever thread is running the network."""
+
     def __init__(self, network: Any, architecture: Architecture) -> None:
         """Raises AttributeError where the row names a module that the network lacks."""
+        self._listener = _Listener()
         taps = {name: getattr(architecture, name) for name in SUBLAYERS[:-1]}
         taps |= {"embedding": into(""), "output": out_of("")}
-        self._points = [("token", "output", network.get_input_embeddings())] + [
+        points = [("token", "output", network.get_input_embeddings())] + [
             (name, tap.side, block.get_submodule(tap.path))
             for block in blocks_of(network, architecture)
             for name, tap in taps.items()
         ]
+        for name, side, module in points:
+            register = module.register_forward_pre_hook if side == "input" else module.register_forward_hook
+            register(partial(self._report, name), with_kwargs=True)
 
     @contextmanager
     def reading(
@@ -46,22 +57,27 @@ class Taps:
         wanted = None if sites is None else set(sites)
         last_attention = Site(max(site.layer for site in wanted), "attention") if wanted else None
 
-        def keep(name: str, module: nn.Module, args: tuple, kwargs: dict, output: Any = None) -> None:
+        def keep(name: str, tensor: Tensor) -> None:
             calls[name] += 1
-            site = Site(calls[name] - (name in ("token", "embedding")), name)
-            if site.layer > 0 and name in (TOKEN.sublayer, EMBEDDING.sublayer):
+            before_any_block = name in (TOKEN.sublayer, EMBEDDING.sublayer)
+            if before_any_block and calls[name] > 1:
                 return
+            site = Site(0 if before_any_block else calls[name], name)
             if wanted is None or site in wanted:
-                value = (args or (kwargs["hidden_states"],)) if output is None else output
-                tensor = value if isinstance(value, Tensor) else value[0]
                 found[site] = tensor.flatten(0, -2).index_select(0, rows)
                 if wanted and len(found) == len(wanted):
                     raise _Enough
             if site == last_attention:
                 on_last_attention()
 
-        with ExitStack() as hooks, suppress(_Enough):
-            for name, side, module in self._points:
-                register = module.register_forward_pre_hook if side == "input" else module.register_forward_hook
-                hooks.enter_context(register(partial(keep, name), with_kwargs=True))
-            yield found
+        self._listener.keep = keep
+        try:
+            with suppress(_Enough):
+                yield found
+        finally:
+            self._listener.keep = None
+
+    def _report(self, name: str, module: nn.Module, args: tuple, kwargs: dict, output: Any = None) -> None:
+        if keep := self._listener.keep:
+            value = (args or (kwargs["hidden_states"],)) if output is None else output
+            keep(name, value if isinstance(value, Tensor) else value[0])

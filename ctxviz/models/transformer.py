@@ -7,33 +7,29 @@ import numpy as np
 import torch
 
 from ctxviz.models.architectures import ARCHITECTURES
-from ctxviz.models.base import ModelInfo, Precision, Reading, Target
+from ctxviz.models.base import MOST_TOKENS, ModelInfo, Precision, Reading, Target
 from ctxviz.models.checkpoint import open_checkpoint
 from ctxviz.models.devices import memory_errors_explained
-from ctxviz.models.linears import best_dtype, keep_freed_memory
+from ctxviz.models.lanes import CoreLanes, Lanes, SharedLane
 from ctxviz.models.locate import Location
+from ctxviz.models.manners import Manners
 from ctxviz.models.passes import Manner, Passes
 from ctxviz.models.pieces import Pieces
+from ctxviz.models.products import keep_freed_memory
 from ctxviz.models.sites import EMBEDDING, Site
 from ctxviz.models.taps import SUBLAYERS, TOKEN
-from ctxviz.models.turns import Turns
 from ctxviz.runtime.errors import CtxvizError
 
-_MOST_TOKENS = 1024  # even of a model that could read more: one sentence must not take minutes
 _TRIALS = (Target("The bank is shut.", 4, 8), Target("The bank was steep, so we waded upstream.", 4, 8))
-_LEAST_FAST_COSINE = 0.999
 
 
 class Transformer:
     def __init__(self, location: Location, device: torch.device, *, room_to_tune: bool = True) -> None:
         self._network, self._with_head, tokenizer = open_checkpoint(location)
-        self._on_cpu, self._room_to_tune = device.type == "cpu", room_to_tune
-        self.batch_tokens = 512 if self._on_cpu else 8192
-        self._turns = Turns()
-        self._manners: dict[Precision, Manner] = {}
+        self.batch_tokens = 512 if device.type == "cpu" else 8192
         with memory_errors_explained(location.name):
             (self._with_head or self._network).to(device)
-        self._trials = Pieces(tokenizer, most=_MOST_TOKENS).readings(_TRIALS)
+        self._trials = Pieces(tokenizer, most=MOST_TOKENS).readings(_TRIALS)
         notices = self._choose_row(location.name)
 
         last = self._expected[next(reversed(self._expected))]
@@ -54,19 +50,24 @@ class Transformer:
             notices=notices,
         )
         keep_freed_memory()
-        self.manner("exact")
+        self.manners = Manners(self._passes, self._trials, self._expected, room_to_tune=room_to_tune)
+        self.manners["exact"]  # settles the layout before any two threads can meet
+        # A model that we have no row for may keep state as it runs.
+        self.lanes: Lanes = CoreLanes() if device.type == "cpu" and self._passes.has_row else SharedLane()
 
     def readings(self, targets: Sequence[Target]) -> list[Reading]:
         return self.pieces.readings(targets)
 
     def read(self, batch: Sequence[Reading], sites: Sequence[Site], precision: Precision) -> dict[Site, np.ndarray]:
-        with self._turns, memory_errors_explained(self.info.name):
-            return self._passes.read(batch, sites, self.manner(precision))
+        if self.info.left_to_right:
+            batch = _up_to_last_target(batch)
+        with memory_errors_explained(self.info.name):
+            return self._passes.read(batch, sites, self.manners[precision])
 
     def likeliest_words(self, gaps: Sequence[Reading], count: int) -> list[list[tuple[str, float]]]:
         """For each gap, whole words with their probability among all that the model could put there."""
-        with self._turns, memory_errors_explained(self.info.name):
-            scores = self._passes.predict(self._with_head, gaps, self.manner("exact"))
+        with memory_errors_explained(self.info.name):
+            scores = self._passes.predict(self._with_head, gaps, self.manners["exact"])
         probabilities = scores.softmax(-1).cpu().numpy()
         likeliest: list[list[tuple[str, float]]] = [[] for _ in gaps]
         for opening in {self.pieces.opens(gap) for gap in gaps}:
@@ -86,36 +87,6 @@ class Transformer:
         weights = (self._with_head or self._network).parameters()
         return sum(weight.nbytes for weight in weights) + self._passes.linears.memory()
 
-    def manner(self, precision: Precision) -> Manner:
-        """The first of the quick ways that agrees with the model's own code on the trial sentences."""
-        if precision not in self._manners:
-            fallback = Manner() if precision == "exact" else self.manner("exact")
-            agreeing = (manner for manner in self._candidates(precision) if self._agrees(manner, precision))
-            self._manners[precision] = next(agreeing, fallback)
-            self._passes.linears.keep_only({manner.dtype for manner in self._manners.values()})
-        return self._manners[precision]
-
-    def _candidates(self, precision: Precision) -> list[Manner]:
-        if not self._has_row:
-            return []  # padding leaks into the vectors of some models, and two sentences cannot rule that out
-        if not self._on_cpu:
-            return [Manner("padded", None if precision == "exact" else torch.float16)]
-        dtype = best_dtype(precision) if self._room_to_tune else None
-        if precision == "fast":
-            return [self.manner("exact")._replace(dtype=dtype)] if dtype == torch.bfloat16 else []
-        return [Manner(layout, d) for d in dict.fromkeys([dtype, None]) for layout in ("packed", "padded")]
-
-    def _agrees(self, manner: Manner, precision: Precision) -> bool:
-        try:
-            found = self._passes.read(self._trials, self.info.sites, manner)
-        except Exception:  # whatever a private operator or another's `forward` may raise
-            return False
-        pairs = [(found[site], expected) for site, expected in self._expected.items()]
-        if precision == "exact":
-            return all(np.abs(a - b).max() <= 1e-4 * max(1, np.abs(b).max()) for a, b in pairs)
-        cosines = [torch.cosine_similarity(torch.tensor(a), torch.tensor(b)).min() for a, b in pairs]
-        return all(cosine >= _LEAST_FAST_COSINE for cosine in cosines)
-
     def _choose_row(self, name: str) -> tuple[str, ...]:
         """Read the trial sentences with the architecture's row if it holds, else without. Gives the notices."""
         config = self._network.config
@@ -123,12 +94,12 @@ class Transformer:
         if architecture := ARCHITECTURES.get(config.model_type):
             problem = f"The inner parts of {name} are not where they are in other {config.model_type} models"
             with suppress(AttributeError, IndexError, KeyError, TypeError, RuntimeError):
-                self._passes, self._has_row = Passes(self._network, architecture), True
+                self._passes = Passes(self._network, architecture)
                 self._expected = self._passes.read(self._trials, None, Manner())
                 if self._row_holds():
                     return ()
         try:
-            self._passes, self._has_row = Passes(self._network, None), False
+            self._passes = Passes(self._network, None)
             self._expected = self._passes.read(self._trials, None, Manner())
         except Exception as error:  # it is not known what this model's `forward` wants
             raise CtxvizError(
@@ -155,7 +126,7 @@ class Transformer:
         limits = (
             positions - self._passes.first_position,
             getattr(tokenizer, "model_max_length", 0),
-            _MOST_TOKENS,
+            MOST_TOKENS,
         )
         return int(min(limit for limit in limits if limit and limit > 0))
 
@@ -166,3 +137,10 @@ class Transformer:
         with suppress(AttributeError, IndexError, KeyError, TypeError, RuntimeError):
             return len(self._passes.predict(self._with_head, [gap], Manner())) == 1
         return False
+
+
+def _up_to_last_target(batch: Sequence[Reading]) -> list[Reading]:
+    ends: dict[tuple, int] = {}
+    for tokens, positions, *_ in batch:
+        ends[tokens] = max(ends.get(tokens, 0), positions[-1] + 1)
+    return [reading._replace(tokens=reading.tokens[: ends[reading.tokens]]) for reading in batch]

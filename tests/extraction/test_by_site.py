@@ -7,9 +7,7 @@ from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.typed import typed_uses
 from tests.support import SMALL_MODEL
 
-DATA = typed_uses(
-    ["It was by far the longest [[play]] of the season.", "Let us [[play]].", "A fine [[bank]] of moss."]
-)
+DATA = typed_uses(["It was by far the longest [[play]] of the season.", "Let us [[play]].", "A fine [[bank]] of moss."])
 
 
 @pytest.fixture

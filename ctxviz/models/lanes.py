@@ -1,0 +1,95 @@
+"""Who runs a model's batches.
+
+On a CPU each core takes whole batches of its own. Sharing every operator among the cores, as torch does,
+has them wait for each other hundreds of times a batch, which is ruinous once anything else wants a core.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import cache
+from itertools import chain, islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+class Lanes:
+    """The plainest: the caller does the work itself."""
+
+    count = 1
+
+    def map(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
+        """In order, and never far ahead of the caller."""
+        return map(work, items)
+
+    def run(self, work: Callable[[], Answer]) -> Answer:
+        (answer,) = self.map(lambda _: work(), [None])
+        return answer
+
+
+class SharedLane(Lanes):
+    """One batch at a time for all callers, first come first served."""
+
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(1, "ctxviz-model")
+
+    def map(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
+        return _in_order(self._pool, work, items, most=1)
+
+
+class CoreLanes(Lanes):
+    """Each caller has lanes of its own, so that nobody's sentence queues behind another's long job."""
+
+    def __init__(self, count: int | None = None) -> None:
+        self.count = count or _cores()
+
+    def map(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
+        items = iter(items)
+        first = list(islice(items, self.count))
+        # A few batches on many cores do share their operators, but a lone one leaves half the cores free.
+        threads = max(1, self.count // max(2, len(first)))
+        pool = ThreadPoolExecutor(self.count, "ctxviz-model")
+
+        def in_lane(item: Item) -> Answer:
+            return _with_threads(threads, lambda: work(item))
+
+        try:
+            yield from _in_order(pool, in_lane, chain(first, items), most=2 * self.count)
+        finally:
+            pool.shutdown(wait=False)
+
+
+def _with_threads(count: int, work: Callable[[], Answer]) -> Answer:
+    """torch's setting holds for the thread that makes it, and is also what later threads start with."""
+    import torch
+
+    cores = _cores()
+    torch.get_num_threads()  # a thread takes over the default when it first asks, undoing an earlier setting
+    torch.set_num_threads(count)
+    try:
+        return work()
+    finally:
+        torch.set_num_threads(cores)
+
+
+@cache
+def _cores() -> int:
+    import torch
+
+    return torch.get_num_threads()
+
+
+def _in_order(pool: Executor, work: Callable[[Item], Answer], items: Iterable[Item], *, most: int) -> Iterator[Answer]:
+    begun: deque[Future[Answer]] = deque()
+    try:
+        for item in items:
+            begun.append(pool.submit(work, item))
+            if len(begun) == most:
+                yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()
+    finally:
+        for future in begun:
+            future.cancel()

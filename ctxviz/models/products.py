@@ -1,0 +1,102 @@
+"""Matrix products through oneDNN with pre-packed weights, where that beats torch's default.
+
+The operators are private to torch, so nothing is assumed: they are tried once, and used only if they
+exist, agree and are faster.
+"""
+
+import os
+import time
+from collections.abc import Callable
+from functools import cache, partial
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ctxviz.models.base import Precision
+from ctxviz.models.lanes import CoreLanes
+
+Product = Callable[[Tensor], Tensor]
+_USUAL_ROWS = 512
+_WORTH_IT = 0.9  # of the time it replaces, since packing takes a second copy of the weights
+# A thread's own time is blind to what else the machine is doing, but on Windows it ticks too slowly.
+_clock = time.perf_counter if os.name == "nt" else time.thread_time
+
+
+class Activation(NamedTuple):
+    in_onednn: str
+    variant: str
+    in_place: Product
+
+
+NOTHING = Activation("none", "", lambda x: x)
+GELU = Activation("gelu", "none", torch.ops.aten.gelu_)
+_GELU_TANH = Activation("gelu", "tanh", partial(torch.ops.aten.gelu_, approximate="tanh"))
+_SILU = Activation("swish", "", torch.ops.aten.silu_)
+# By the name of the module's class.
+ACTIVATIONS = {
+    "GELUActivation": GELU,
+    "GELUTanh": _GELU_TANH,
+    "NewGELUActivation": _GELU_TANH,
+    "ReLU": Activation("relu", "", torch.relu_),
+    "SiLU": _SILU,
+    "SiLUActivation": _SILU,
+}
+
+
+class Kernel(NamedTuple):
+    packed: torch.dtype | None = None  # None leaves the weights and the product to torch
+    fuses: bool = False  # whether oneDNN applies the activation as well
+
+
+def product(kernel: Kernel, weight: Tensor, bias: Tensor | None, then: Activation = NOTHING) -> Product:
+    """`then(inputs @ weight.T + bias)`, for inputs of the kernel's type."""
+    if kernel.packed is None:
+        return lambda inputs: then.in_place(nn.functional.linear(inputs, weight, bias))
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().to(kernel.packed).contiguous(), _USUAL_ROWS)
+    added = None if bias is None else bias.detach().to(kernel.packed)
+    inside, after = (then, NOTHING) if kernel.fuses else (NOTHING, then)
+    multiply = torch.ops.mkldnn._linear_pointwise.default
+    return lambda inputs: after.in_place(multiply(inputs, packed, added, inside.in_onednn, [], inside.variant))
+
+
+@cache
+def best_kernel(precision: Precision) -> Kernel:
+    """On this CPU. Where 16 bits gain nothing, `fast` gets the kernel of `exact`."""
+    otherwise = Kernel() if precision == "exact" else best_kernel("exact")
+    dtype = torch.float32 if precision == "exact" else torch.bfloat16
+    seconds = CoreLanes(1).run(partial(_race, [otherwise, Kernel(dtype), Kernel(dtype, fuses=True)]))
+    quickest = min(seconds, key=seconds.__getitem__)
+    return quickest if seconds[quickest] < _WORTH_IT * seconds[otherwise] else otherwise
+
+
+def _race(kernels: list[Kernel]) -> dict[Kernel, float]:
+    """The best of several times, taken in turn, of each kernel that works and agrees with torch."""
+    seeded = torch.Generator().manual_seed(0)
+    inputs, weight = (torch.randn(rows, 768, generator=seeded) / 5 for rows in (256, 768))
+    expected = product(Kernel(), weight, None, GELU)(inputs)
+    runs = {}
+    for kernel in kernels:
+        dtype = kernel.packed or torch.float32
+        try:
+            run = partial(product(kernel, weight, None, GELU), inputs.to(dtype))
+            if torch.allclose(run().float(), expected, atol=1e-4 if dtype == torch.float32 else 0.1):
+                runs[kernel] = run
+        except (AttributeError, RuntimeError, TypeError):
+            continue
+    seconds = dict.fromkeys(kernels, float("inf"))
+    for _ in range(5 if len(runs) > 1 else 0):
+        for kernel, run in runs.items():
+            began = _clock()
+            run()
+            seconds[kernel] = min(seconds[kernel], _clock() - began)
+    return seconds
+
+
+def keep_freed_memory() -> None:
+    """Have the allocator reuse a batch's buffers, in place of new pages that must each be faulted in.
+
+    glibc hands large blocks straight back to the system until it has seen a larger one freed; 32 MB is
+    the most that it learns from.
+    """
+    torch.empty(31 << 20, dtype=torch.uint8)
