@@ -110,10 +110,6 @@ class Show {
     const abouts = JSON.parse(byId("slides").textContent);
     this.slides = abouts.map((about, i) => new Slide(sheets[i], about, () => this.tellSpeaker()));
     document.body.classList.toggle("cv-alone", sheets.length === 1);
-    for (const [i, sheet] of sheets.entries()) {
-      const textContent = `${i + 1} / ${sheets.length}`;
-      if (sheets.length > 1) sheet.append(element("span", { className: "cv-page-number", textContent }));
-    }
     byId("previous").onclick = () => this.move(-1);
     byId("next").onclick = () => this.move(1);
     byId("notes").onclick = () => this.openSpeaker();

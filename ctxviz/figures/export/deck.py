@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
-from ctxviz.figures.export.sheet import Look, asset, plotly_script, sheet_html, sheet_styles
+from ctxviz.figures.export.sheet import Look, asset, page_numbers, plotly_script, sheet_html, sheet_styles
 from ctxviz.figures.export.slide import Slide
 
 # The browser itself refuses any request, whatever a figure holds. WebGL points need `eval`.
@@ -19,6 +19,7 @@ def html_deck(slides: Sequence[Slide], title: str, look: Look) -> bytes:
     plotted = any(slide.picture and slide.picture.figure for slide in slides)
     # In a script element, nothing but "<" can end the text or begin a comment.
     content = json.dumps(list(map(_about, slides)), ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    sheets = [sheet_html(slide, look, number) for slide, number in zip(slides, page_numbers(len(slides)), strict=True)]
     page = f"""<!doctype html>
 <html lang="en">
 <head>
@@ -30,7 +31,7 @@ def html_deck(slides: Sequence[Slide], title: str, look: Look) -> bytes:
 <style>{sheet_styles()}{asset("deck.css")}</style>
 </head>
 <body>
-<main>{"".join(sheet_html(slide, look) for slide in slides)}</main>
+<main>{"".join(sheets)}</main>
 {asset("deck.html")}
 <script type="application/json" id="slides">{content}</script>
 <script>{plotly_script() if plotted else ""}</script>

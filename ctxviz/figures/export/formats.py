@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ctxviz.figures.export.deck import html_deck
-from ctxviz.figures.export.sheet import SIZES, Look, sheet
+from ctxviz.figures.export.sheet import SIZES, Look, page_numbers, sheet
 from ctxviz.figures.export.slide import Slide
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.progress import task
@@ -41,8 +41,8 @@ def drawn(slides: Sequence[Slide], ending: str, title: str, look: Look) -> bytes
             return powerpoint(browser, slides, title, look)
         if ending == ".pdf":
             pages = []
-            for slide in slides:
-                browser.lay_out(sheet(slide, look))
+            for slide, number in zip(slides, page_numbers(len(slides)), strict=True):
+                browser.lay_out(sheet(slide, look, number))
                 pages.append(browser.svg())
             return browser.pdf(pages, title)
         browser.lay_out(sheet(slides[0], look))

@@ -90,9 +90,9 @@ def _add_words(page: Any, slide: Slide, places: dict[str, Any]) -> None:
         frame = _frame(body, place)
         for i, line in enumerate(paragraphs(slide.text)):
             paragraph = frame.add_paragraph() if i else frame.paragraphs[0]
-            _write(paragraph, line.parts, place["font"], _INK if slide.kind == "text" else _SOFT, target=_ACCENT)
+            _write(paragraph, line.parts, place["font"], _INK if slide.kind == "text" else _SOFT)
             paragraph.space_before = _points(
-                place["font"] * {"text": 0.9, "title": 0.4, "view": 0.1}[slide.kind] * bool(i)
+                place["font"] * {"text": 1.05, "title": 0.4, "view": 0.1}[slide.kind] * bool(i)
             )
             indent = _emu(place["font"]) if line.bullet else 0
             properties = paragraph._p.get_or_add_pPr()
@@ -150,15 +150,13 @@ def _add_table(page: Any, table: TypesetTable, place: Place, boxes: list[Place])
             box.margin_left = box.margin_right = _emu(0.45 * size)
             box.margin_top, box.margin_bottom = _emu((0.42 if number in (0, *starts) else 0.15) * size), 0
             box.text_frame.paragraphs[0]._p.append(parse_xml(f'<a:endParaRPr {nsdecls("a")} sz="{round(75 * size)}"/>'))
-            _rule(box, "lnT", number, rows, starts)
-            _rule(box, "lnB", number + 1, rows, starts)
+            _rule(box, number, number + 1, rows, starts)
     for number, column, cell in cells:
         box = grid.cell(number, column)
         last = min(number + cell.rows, rows) - 1
         if cell.rows > 1 or cell.columns > 1:
             box.merge(grid.cell(last, column + cell.columns - 1))
-        if last > number:
-            _rule(box, "lnB", last + 1, rows, starts)
+            _rule(box, number, last + 1, rows, starts)
         _fill(box.text_frame.paragraphs[0], cell, size, heading=not number)
 
 
@@ -170,12 +168,14 @@ def _spans(starts: dict[int, float], count: int, end: float) -> list[Emu]:
     return [_emu(edges[i + 1] - edges[i]) for i in range(count)]
 
 
-def _rule(box: Any, side: str, edge: int, rows: int, starts: list[int]) -> None:
-    """The rule above row `edge`, as booktabs would draw it."""
-    if edge in (0, rows, *starts):
+def _rule(box: Any, top: int, bottom: int, rows: int, starts: list[int]) -> None:
+    """The rules above the rows `top` and `bottom`, as booktabs draws them. LibreOffice must be told of no rule too."""
+    properties = box._tc.get_or_add_tcPr()
+    properties[:] = []
+    for side, edge in (("lnL", -1), ("lnR", -1), ("lnT", top), ("lnB", bottom)):
         width, colour = (1.6, _INK) if edge in (0, rows) else (0.9, _INK) if edge == 1 else (0.6, "9A9DA3")
-        fill = f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>'
-        box._tc.get_or_add_tcPr().append(parse_xml(f'<a:{side} {nsdecls("a")} w="{_emu(width)}">{fill}</a:{side}>'))
+        fill = f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>' if edge in (0, rows, *starts) else "<a:noFill/>"
+        properties.append(parse_xml(f'<a:{side} {nsdecls("a")} w="{_emu(width)}">{fill}</a:{side}>'))
 
 
 def _fill(paragraph: Any, cell: Cell, size: float, *, heading: bool) -> None:
@@ -210,9 +210,8 @@ def _write(
     *,
     font: str = "",
     bold: bool = False,
-    target: str = "",
 ) -> None:
-    """`parts` are plain text and targets by turns; `target` is the colour of those."""
+    """`parts` are plain text and targets by turns."""
     paragraph.alignment = PP_ALIGN.LEFT
     for i, part in enumerate(parts):
         if not part:
@@ -220,7 +219,7 @@ def _write(
         run, is_target = paragraph.add_run(), bool(i % 2)
         run.text = _printable(part).replace("\n", " ")
         run.font.size, run.font.bold, run.font.underline = _points(size), bold or is_target, is_target
-        run.font.color.rgb = RGBColor.from_string((target if is_target else "") or colour)
+        run.font.color.rgb = RGBColor.from_string(_INK if is_target else colour)
         run.font.name = font or None
 
 

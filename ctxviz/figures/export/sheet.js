@@ -1,6 +1,7 @@
 // Fits a sheet's words, table and figure into it. It measures layout sizes, which no transform changes.
 
 const LARGEST_FIGURE_SCALE = 1.55;
+const SLIDE_LEGEND_TYPE = 21;
 const NARROWEST_FIGURE = 760;
 const WIDEST_FIGURE = 1300;
 
@@ -53,5 +54,9 @@ function layOut(sheet, figure) {
     font: { ...figure.layout.font, color, family },
     hoverlabel: { bgcolor: "#fff", bordercolor: "#8a8f98", font: { color, family } },
   };
+  // Such a figure grows little on a slide, but a legend at its side can have the width that is left over.
+  if (isSlide && layout.legend?.orientation === "v" && width > 1.1 * ownWidth) {
+    layout.legend = { ...layout.legend, font: { size: Math.max(14, SLIDE_LEGEND_TYPE / scale) } };
+  }
   return { figure: structuredClone({ ...figure, layout }), scale };
 }

@@ -37,13 +37,17 @@ class Look:
     caption: bool = True
 
 
-def sheet(slide: Slide, look: Look) -> dict[str, Any]:
+def sheet(slide: Slide, look: Look, number: str = "") -> dict[str, Any]:
     """What `sheet.js` lays out and `drawing.js` draws."""
     figure = slide.picture.figure if slide.picture else None
-    return {"html": sheet_html(slide, look), "figure": figure, **SIZES[look.size]._asdict()}
+    return {"html": sheet_html(slide, look, number), "figure": figure, **SIZES[look.size]._asdict()}
 
 
-def sheet_html(slide: Slide, look: Look) -> str:
+def page_numbers(count: int) -> list[str]:
+    return [f"{number} / {count}" if count > 1 else "" for number in range(1, count + 1)]
+
+
+def sheet_html(slide: Slide, look: Look, number: str) -> str:
     parts = []
     if look.title and slide.title:
         parts.append(f'<h1 class="cv-title" dir="auto">{escape(slide.title)}</h1>')
@@ -51,6 +55,8 @@ def sheet_html(slide: Slide, look: Look) -> str:
         parts.append(f'<div class="cv-text">{"".join(map(_paragraph_html, lines))}</div>')
     if slide.picture:
         parts += _picture_html(slide.picture, slide.title, look)
+    if number and look.size == "slide":
+        parts.append(f'<p class="cv-page-number">{number}</p>')
     classes = f"cv-sheet cv-{'slide' if look.size == 'slide' else 'paper'} cv-{slide.kind}-sheet"
     return f'<section class="{classes}" style="width:{SIZES[look.size].pixels}px">{"".join(parts)}</section>'
 
