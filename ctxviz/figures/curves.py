@@ -1,6 +1,6 @@
 """Measures by layer: panels of curves, and a words x layers heatmap."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,8 +45,10 @@ class Panel:
     marks: Sequence[float] = field(default=())  # places on the x axis to point out
 
 
-def panels_figure(panels: Sequence[Panel], *, shared_y: bool = False, height: int = 380) -> go.Figure:
-    """Panels side by side, with one legend."""
+def panels_figure(
+    panels: Sequence[Panel], *, shared_y: bool = False, height: int = 380, dashes: Mapping[str, str] | None = None
+) -> go.Figure:
+    """Panels side by side, with one legend, to which `dashes` adds what each kind of line stands for."""
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
     traces, listed = [], set()
     for number, (panel, domain) in enumerate(zip(panels, columns(len(panels), tight=shared_y), strict=True), 1):
@@ -73,6 +75,9 @@ def panels_figure(panels: Sequence[Panel], *, shared_y: bool = False, height: in
         for curve in drawn:
             traces.append(curve_trace(curve) | {"xaxis": x, "yaxis": y, "showlegend": curve.name not in listed})
             listed.add(curve.name)
+    for name, dash in (dashes or {}).items():
+        line = {"color": GREY, "dash": dash}
+        traces.append({"type": "scatter", "x": [None], "y": [None], "mode": "lines", "name": plain(name), "line": line})
     return new_figure(traces, height=height, showlegend=True, **LEGEND_BELOW, **layout)
 
 

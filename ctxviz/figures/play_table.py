@@ -23,7 +23,7 @@ def play_table(blocks: Sequence[Block], sources: pd.DataFrame, styles: Mapping[s
     sites = max((list(block.found) for block in blocks), key=len) or [""]
     senses = any(hits["sense"].notna().any() for block in blocks for hits in block.found.values())
     context = 48 if len(sites) == 1 else 26
-    about = (Cell("Cosine", number=True), *[Cell("Sense")] * senses)
+    about = (Cell("Cosine", number=True), *[Cell("Sense")] * senses) if any(sites) else ()
     titles = [f"Nearest at {site}" for site in sites] if len(sites) > 1 else ["Nearest neighbours"]
     header = (Cell(), Cell("Source"), *(cell for title in titles for cell in (Cell(title), *about)))
 

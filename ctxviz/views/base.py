@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import pandas as pd
 import plotly.graph_objects as go
 
-from ctxviz.figures.typeset import TypesetTable
+from ctxviz.figures.typeset import Marked, TypesetTable
 
 
 def option(default: Any, help: str) -> Any:
@@ -28,6 +28,7 @@ class Result:
     figure: go.Figure | None = None  # frames, if any, are named after their layers
     narrow: Callable[[], go.Figure] | None = None  # redraws it for a paper's column, where stacking would not do
     typeset: TypesetTable | None = None
+    sentences: tuple[Marked, ...] = ()  # what the figure is of; exports set them above it, lettered A, B…
     notes: tuple[str, ...] = ()
     caption: str = ""  # model, data, site and seed
 

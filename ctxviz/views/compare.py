@@ -13,7 +13,7 @@ from ctxviz.analysis.similarity import Similarities, site_frame
 from ctxviz.figures.curves import Curve, Panel, panels_figure
 from ctxviz.figures.paths import Plane, paths_figure
 from ctxviz.figures.theme import DASHES, category_styles, sublayer_style
-from ctxviz.figures.typeset import marked
+from ctxviz.figures.typeset import Marked, marked
 from ctxviz.models.sites import Site, default_sublayers, sites_along, sublayers_of
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result, option
@@ -21,7 +21,6 @@ from ctxviz.views.curves.study import HEIGHTS_NOTE, WESIM_NOTE
 from ctxviz.views.data_view import DataView
 from ctxviz.views.typed import LETTERS, examples, typed_uses
 
-_DASH_NAMES = dict(zip(DASHES, ("solid", "dashed", "dotted", "dash-dotted", "in long dashes"), strict=True))
 _IDENTICAL = 1 - 1e-5  # a cosine that only rounding keeps from 1
 
 
@@ -50,7 +49,7 @@ class CompareView(DataView):
             )
         comparison = _Comparison(self)
         result = comparison.similarity() if self.show == "similarity" else comparison.paths()
-        return replace(result, caption=" · ".join([self.info.name, *comparison.lines(context=40)]))
+        return replace(result, caption=self.info.name)
 
 
 class _Comparison:
@@ -68,9 +67,9 @@ class _Comparison:
         asked = [name for name in sublayers_of(self.sites) if name in view.sublayer]
         self.sublayers = asked or default_sublayers(self.sites)
 
-    def lines(self, *, context: int) -> list[str]:
+    def _lines(self, *, context: int) -> tuple[Marked, ...]:
         uses = self.vectors.data.uses.itertuples()
-        return [f"{use.id}: {marked(use.sentence, use.start, use.end, context=context)}" for use in uses]
+        return tuple(marked(use.sentence, use.start, use.end, context=context) for use in uses)
 
     def similarity(self) -> Result:
         unlabelled = np.full(len(self.names), np.nan)
@@ -110,8 +109,9 @@ class _Comparison:
             title=f"Where {subject} meaning",
             reading=self._reading(cosines),
             table=pd.concat(tables, ignore_index=True),
-            figure=panels_figure(panels, height=330),
-            notes=self._notes(dashes),
+            figure=panels_figure(panels, height=330, dashes={f"WESim of {LETTERS[use]}": dashes[use] for use in shown}),
+            notes=self._notes(),
+            sentences=self._lines(context=60),
         )
 
     def _reading(self, cosines: np.ndarray) -> str:
@@ -129,12 +129,10 @@ class _Comparison:
         steepest = sites[np.diff(means).argmin() + 1]
         return f"{reading}goes from {means[0]:.2f} to {means[-1]:.2f}, falling most in layer {steepest.layer}."
 
-    def _notes(self, dashes: dict[int, str]) -> tuple[str, ...]:
+    def _notes(self) -> tuple[str, ...]:
         notes = [HEIGHTS_NOTE] if len(self.sublayers) > 1 else []
-        if len(dashes) > 2:
+        if self.chosen.sum() > 1:
             notes.append("The left curves are means over all pairs, shaded from the lowest pair to the highest.")
-        lines = ", ".join(f"{LETTERS[use]} is {_DASH_NAMES[dash]}" for use, dash in dashes.items())
-        notes.append(f"On the right, {lines}.")
         if {"attention", "activation"} & set(self.sublayers):
             notes.append(WESIM_NOTE)
         return (*notes, *self.vectors.notices)
@@ -150,6 +148,7 @@ class _Comparison:
                 (x1, y1), (x2, y2) = points[one].T, points[other].T
                 ends = {"x1": x1, "y1": y1, "x2": x2, "y2": y2, "squared_l2": distance}
                 tables.append(pd.DataFrame({"layer": layers, "sublayer": sublayer, "pair": name, **ends}))
+        names = [f"{letter}: {line}" for letter, line in zip(LETTERS, self._lines(context=14), strict=False)]
         last = planes[-1]
         finding = f"in the plane of {last.sublayer} they are furthest apart at layer "
         finding = f"{finding}{last.layers[last.distances.argmax()]}" if last.distances.max() > 1e-6 else "they coincide"
@@ -157,7 +156,7 @@ class _Comparison:
             title="Paths through the layers",
             reading=f"Each line follows one target from layer {last.layers[0]} to {last.layers[-1]}; {finding}.",
             table=pd.concat(tables, ignore_index=True),
-            figure=paths_figure(planes, category_styles(self.lines(context=14))),
+            figure=paths_figure(planes, category_styles(names)),
             notes=(
                 "Each plane is one PCA over all these sentences and layers. It mostly shows what changes from layer to "
                 "layer, so targets can differ more than it shows, and distances in different planes do not compare.",

@@ -12,7 +12,7 @@ from ctxviz.models.info import ModelInfo, describe
 from ctxviz.models.sites import DEFAULT_MODEL, Site
 from ctxviz.views.base import View, option
 from ctxviz.views.labelled import label_order, with_labels
-from ctxviz.views.sources import open_source
+from ctxviz.views.sources import Source, open_source, source_id
 
 D = TypeVar("D", bound="DataView")
 
@@ -47,20 +47,24 @@ class DataView(ModelView):
     def selection(self) -> Selection:
         return Selection(**{field.name: getattr(self, field.name) for field in fields(Selection)})
 
+    @property
+    def source(self) -> Source:
+        return open_source(self.data, self.language)
+
     def uses(self) -> Dataset:
-        data = open_source(self.data).select(self.selection)
-        return with_labels(data, self.data, self.labels) if self.labels else data
+        data = self.source.select(self.selection)
+        return with_labels(data, source_id(self.data), self.labels) if self.labels else data
 
     def sense_styles(self, data: Dataset) -> dict[str, Style]:
         """Senses in the order they have in the whole source, so that no filter or sample recolours them."""
         if not data.has_senses:
             return {}
-        source = open_source(self.data)
-        known = [
-            sense
-            for word in data.uses["word"].unique()
-            for sense in (label_order(self.data, word) if self.labels else source.senses(word, self.language))
-        ]
+        words = data.uses["word"].unique()
+        if self.labels:
+            data_id = source_id(self.data)
+            known = [sense for word in words for sense in label_order(data_id, word)]
+        else:
+            known = [sense for word in words for sense in self.source.senses(word, self.language)]
         return category_styles([*known, *data.uses["sense"].dropna()])
 
     def sample_note(self, data: Dataset) -> tuple[str, ...]:

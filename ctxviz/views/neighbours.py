@@ -21,7 +21,6 @@ from ctxviz.models.sites import Site, counterpart, default_site, find_site, in_w
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result, option
 from ctxviz.views.data_view import DataView
-from ctxviz.views.sources import open_source
 from ctxviz.views.typed import examples, typed_uses
 
 MOST_WORDS_SEARCHED = 20_000
@@ -52,9 +51,11 @@ class NeighboursView(DataView):
         sites = [find_site(site, self.info.sites) for site in dict.fromkeys(self.site or [None])]
         pool = data
         if self.among == "words" and self.show != "static":
-            sentences = open_source(self.data).sentences(MOST_WORDS_SEARCHED // 4, self.seed)
+            sentences = self.source.sentences(MOST_WORDS_SEARCHED // 4, self.seed)
             pool = _words_with_senses(tuple(sentences), data)
         result = self._by_layer(sources, pool, sites[0]) if self.show == "layers" else self._table(sources, pool, sites)
+        if self.show == "static":
+            return replace(result, caption=", ".join(result.table["model"].unique()))
         notes = (*result.notes, *self.sample_note(pool))
         return replace(result, notes=notes, caption=self.caption(data, *sites))
 

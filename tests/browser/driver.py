@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from tests.support import ROOT
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = int(os.environ.get("CTXVIZ_TEST_PATIENCE_S", "120")) * 1000
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -73,7 +73,9 @@ def launch(playwright):
     """An installed Chromium if there is one, else the one from `playwright install`."""
     names = (os.environ.get("CTXVIZ_BROWSER", "chromium"), "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
-    return playwright.chromium.launch(executable_path=found, args=["--disable-quic", "--enable-unsafe-swiftshader"])
+    return playwright.chromium.launch(
+        executable_path=found, args=["--disable-quic", "--disable-gpu-compositing", "--enable-unsafe-swiftshader"]
+    )
 
 
 def settle(page):
