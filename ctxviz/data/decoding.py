@@ -34,7 +34,7 @@ def encoding_of(head: bytes) -> str | None:
     even, odd = head[::2].count(0), head[1::2].count(0)
     if max(even, odd) > len(head) / 20 and min(even, odd) <= max(even, odd) / 20:
         return "utf-16-le" if odd > even else "utf-16-be"
-    return None if even + odd > len(head) / 1000 else "utf-8"
+    return None if even + odd > max(len(head) / 1000, 2) else "utf-8"
 
 
 def is_other_code_page(head: bytes) -> bool:

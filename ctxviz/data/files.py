@@ -73,7 +73,7 @@ class File:
 def files_at(path: Path) -> list[File]:
     with _reading(str(path)):
         if path.is_dir():
-            return _checked(path.name, [_on_disk(found, path) for found in paths_under(path)])
+            return _checked(path.name, [_on_disk(found, path) for found in _paths_under(path)])
         if not path.is_file():
             raise CtxvizError(f"{path} is neither a file nor a folder. Save its content to a file first.")
         file = _on_disk(path, path.parent)
@@ -85,7 +85,14 @@ def uploaded(contents: Mapping[str, bytes]) -> list[File]:
     return _checked("The upload", [member for file in files for member in unpacked(file)])
 
 
-def paths_under(folder: Path) -> list[Path]:
+def changes_of(path: Path) -> tuple[object, ...]:
+    """Something that differs whenever a file there has changed."""
+    with _reading(str(path)):
+        paths = _paths_under(path) if path.is_dir() else [path]
+        return tuple((str(file), (status := file.stat()).st_size, status.st_mtime_ns) for file in paths)
+
+
+def _paths_under(folder: Path) -> list[Path]:
     """In a fixed order, without hidden files and without following links to other folders."""
     found, folders = [], [folder]
     while folders:

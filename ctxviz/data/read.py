@@ -18,7 +18,7 @@ from ctxviz.data.corpus.storing import cached_corpus
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.dataset_source import DatasetSource
 from ctxviz.data.decoding import well_formed
-from ctxviz.data.files import File, files_at, paths_under
+from ctxviz.data.files import File, files_at
 from ctxviz.data.formats import plain_text
 from ctxviz.data.recognising import READERS, TABLE, TEXT, Recognised, recognise
 from ctxviz.data.selection import Selection
@@ -154,12 +154,6 @@ def unknown_source(name: str, others: list[str]) -> CtxvizError:
     known = [STARTER, *others, *CATALOGUE]
     what = "This shared server opens no paths, and has no" if access.shared_server() else "There is no file, folder or"
     return CtxvizError(f"{what} dataset {name[:200]!r}. {suggest(name[:200], known)}")
-
-
-def changes_of(path: Path) -> tuple[object, ...]:
-    """Something that differs whenever a file there has changed."""
-    paths = paths_under(path) if path.is_dir() else [path]
-    return tuple((str(file), (status := file.stat()).st_size, status.st_mtime_ns) for file in paths)
 
 
 def _table_of(source: pd.DataFrame | Iterable[str]) -> Table:

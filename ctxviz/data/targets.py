@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ctxviz.data import limits
 from ctxviz.data.dataset import use_keys
@@ -12,6 +13,8 @@ from ctxviz.data.tokens import fold, token_spans, tokens
 
 _POS_ENDING = re.compile(r"[._-](n|v|a|r|j|nn|vb|adj|adv|noun|verb)(\.\d+)?$|%\d.*$", re.IGNORECASE)
 _TAGS = re.compile(r"</?(s|p|coll)>")  # structure that corpus tools leave in a concordance
+_TAKES_CLITICS = re.compile("[\u0590-\u06ff\uac00-\ud7af]+")  # Hebrew, Arabic and Korean join small words on
+NUMBER = r"\s*[+-]?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?\s*"
 _COPIES = 4  # of one use, whose keys differ; any further ones are checked like other rows
 _SHARED_START = 3  # letters that a form must share with its lemma, where no dictionary knows it
 
@@ -73,10 +76,28 @@ def checked_span(sentence: str, start: int, end: int) -> Span:
     return start + len(target) - len(target.lstrip()), start + len(target.rstrip())
 
 
+def at_offsets(sentence: str, start: int, end: int, word: str) -> Located:
+    """Offsets that cut into a word have slipped, unless what they cut out is just the word."""
+    # Saving a file can pad a cell, change its line ends or part its accents, and so move the text.
+    for text in dict.fromkeys([sentence, sentence.strip(), sentence.replace("\n", "\r\n"), normalize("NFC", sentence)]):
+        if start < end and _is_whole(text, (start, end)):
+            return Located(text, [(start, end)])
+    span = checked_span(sentence, start, end)
+    target = sentence[start:end]
+    if not (_is_whole(sentence, span) or fold(target) == fold(word) or _TAKES_CLITICS.fullmatch(target)):
+        remedy = f", not {word!r}" if word else "; to study a part of a word, mark it [[like this]]"
+        raise Unusable(f"the offsets {start}:{end} cut into a word and hold {target[:40]!r}{remedy}")
+    return Located(sentence, [span])
+
+
 def whole_number(text: str, what: str) -> int:
-    if not (match := re.fullmatch(r"\s*([+-]?[0-9]{1,9})(?:[.,]0*)?\s*", text)):
+    if not re.fullmatch(NUMBER, text) or not (number := as_number(text)).is_integer():
         raise Unusable(f"the {what} {text[:30]!r} is not a whole number")
-    return int(match[1])
+    return int(number)
+
+
+def as_number(text: str) -> float:
+    return float(text.replace(",", "."))
 
 
 def parse_span(text: str) -> Span:
@@ -111,20 +132,19 @@ def _from_offsets(row: Mapping[str, str], word: str, language: str) -> Located:
     plain, marked = parse_any_marks(sentence)
     if (start, end) in marked:
         return Located(plain, [(start, end)])
-    span = checked_span(sentence, start, end)
-    if not word or _holds(sentence, span, word, language):
-        return Located(sentence, [span])
-    for counted in (sentence.strip(), sentence.replace("\n", "\r\n")):  # a padded cell, or Windows line ends
-        if end <= len(counted) and _holds(counted, (start, end), word, language):
-            return Located(counted, [(start, end)])
-    raise Unusable(f"the offsets {start}:{end} hold {sentence[start:end][:40]!r}, not {word!r}")
+    located = at_offsets(sentence, start, end, word)
+    if word and not _holds(located.sentence, located.spans[0], word, language):
+        raise Unusable(f"the offsets {start}:{end} hold {sentence[start:end][:40]!r}, not {word!r}")
+    return located
 
 
 def _from_sentence(row: Mapping[str, str], word: str, language: str, first_index: int) -> Located:
     sentence, marked = parse_any_marks(row["sentence"].strip())
     if marked := [checked_span(sentence, *span) for span in marked if sentence[slice(*span)].strip()]:
-        fitting = [span for span in marked if len(marked) > 1 and word and _holds(sentence, span, word, language)]
-        return Located(sentence, fitting or marked)
+        fitting = [span for span in marked if word and _holds(sentence, span, word, language)]
+        # Bold type elsewhere in a sentence that has the word is only emphasis.
+        if fitting or "[[" in row["sentence"] or not occurrences(sentence, word, language):
+            return Located(sentence, fitting or marked)
     if "index" in row:
         index = whole_number(row["index"], "token index")
         return Located(sentence, [_at_index(sentence, index, word, language, first_index)])
@@ -155,10 +175,14 @@ def _holds(sentence: str, span: Span, word: str, language: str) -> bool:
     target, lemma = fold(sentence[slice(*span)]), fold(_POS_ENDING.sub("", word).replace("_", " "))
     if target in (lemma, fold(word)):
         return True
-    starts, ends = zip(*token_spans(sentence) or [(0, 0)], strict=True)
-    if span[0] not in starts or span[1] not in ends:
+    if not _is_whole(sentence, span):
         return False
     if span in occurrences(sentence, lemma, language):
         return True
     is_alike = target[:_SHARED_START] == lemma[:_SHARED_START] or lemma in target or target in lemma.split()
     return is_alike and len(tokens(target)) <= len(tokens(lemma)) + 2 * ("-" in target or "'" in target)
+
+
+def _is_whole(sentence: str, span: Span) -> bool:
+    starts, ends = zip(*token_spans(sentence) or [(0, 0)], strict=True)
+    return span[0] in starts and span[1] in ends

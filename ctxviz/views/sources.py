@@ -11,16 +11,8 @@ from typing import NamedTuple
 from ctxviz.data.catalogue import CATALOGUE
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.dataset_source import DatasetSource
-from ctxviz.data.read import (
-    STARTER,
-    STARTER_NAME,
-    Unread,
-    changes_of,
-    existing_path,
-    resolve,
-    starter,
-    unknown_source,
-)
+from ctxviz.data.files import changes_of
+from ctxviz.data.read import STARTER, STARTER_NAME, Unread, existing_path, resolve, starter, unknown_source
 from ctxviz.data.source import Source
 from ctxviz.data.wordnet import keep_wordnet
 from ctxviz.runtime.errors import CtxvizError, suggest

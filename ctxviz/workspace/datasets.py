@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ctxviz.data.corpus.search import Corpus
+from ctxviz.data.corpus.search import Corpus, is_sound
 from ctxviz.data.dataset import Dataset, Problem
 from ctxviz.data.dataset_source import DatasetSource
 from ctxviz.data.drafts import appearing_whole
@@ -80,7 +80,7 @@ def store(source: Source, *, origin: str = "", language: str = "", name: str = "
     frames = _serialised(source.dataset) if isinstance(source, DatasetSource) else None
     with _connect(write=False):  # a workspace of a newer version is refused before anything is put into it
         pass
-    if isinstance(source, Corpus) and not _index_path(content).exists():
+    if isinstance(source, Corpus) and not is_sound(_index_path(content)):
         with appearing_whole(_index_path(content)) as draft:
             source.copy_to(draft)
     with _connect() as db:

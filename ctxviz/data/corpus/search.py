@@ -167,6 +167,13 @@ class Corpus(Source):
             raise CtxvizError(f"The index of {self.name} is damaged ({error}). Import the text again.") from error
 
 
+def is_sound(index: Path) -> bool:
+    try:
+        return Corpus.at(index, index.name)._query("PRAGMA quick_check") == [("ok",)]
+    except CtxvizError:
+        return False
+
+
 def _in_both(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Of two ascending arrays."""
     few, many = sorted((first, second), key=len)

@@ -16,7 +16,7 @@ CREDIT = "CoarseWSD-20, Loureiro, Rezaee, Pilehvar and Camacho-Collados 2021 (CC
 
 def recognises(file: File, head: str) -> bool:
     """A numbered list of sentences looks the same, so the name has to say it."""
-    return file.name.endswith(".data.txt") and bool(re.match(r"\s*\d+\t[^\t\n]+(\n|$)", head))
+    return file.name.lower().endswith(".data.txt") and bool(re.search(r"(?m)^ *[\d.]+ *\t[^\t\n]+\t?$", head))
 
 
 def read(files: list[File]) -> Dataset:
@@ -26,7 +26,7 @@ def read(files: list[File]) -> Dataset:
         classes = _classes(file)
         found = []
         for label, line, answer in lines_with_gold(file):
-            index, _, sentence = line.strip().partition("\t")
+            index, _, sentence = map(str.strip, line.partition("\t"))
             with reporting(problems, label):
                 start, end = token_at(sentence, whole_number(index, "token index"))
                 sense = classes.get(answer or "", answer)

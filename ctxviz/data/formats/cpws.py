@@ -1,5 +1,6 @@
 """The Contextualised Polyseme Word Sense dataset: rated pairs of sentences."""
 
+import re
 from statistics import fmean
 from typing import Any
 
@@ -17,7 +18,7 @@ _JUDGEMENTS = "similarity_judgements.json"
 
 
 def recognises(file: File, head: str) -> bool:
-    return head.lstrip().startswith("{") and '"1_11_a"' in head
+    return head.lstrip().startswith("{") and bool(re.search(r'"\d+_\d\d_a"\s*:\s*\[', head))
 
 
 def read(files: list[File]) -> Dataset:

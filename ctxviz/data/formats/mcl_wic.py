@@ -9,7 +9,7 @@ from ctxviz.data.formats.companions import with_ending
 from ctxviz.data.tables.loading import parse_json
 from ctxviz.data.tables.roles import TRUTH
 from ctxviz.data.tables.table import cell_text
-from ctxviz.data.targets import Unusable, checked_span, parse_span
+from ctxviz.data.targets import Unusable, at_offsets, parse_span
 
 NAME = "MCL-WiC"
 CREDIT = "MCL-WiC, Martelli et al. 2021 (CC BY-NC 4.0)"
@@ -32,7 +32,7 @@ def read(files: list[File]) -> Dataset:
             with reporting(problems, f"{file.path}, row {number}"):
                 if missing := sorted(key for key in _KEYS if not record.get(key)):
                     raise Unusable(f"it has no {missing[0]}")
-                about = {"word": record["lemma"], "pos": record["pos"], "split": file.path.stem}
+                about = {"word": record["lemma"].strip(), "pos": record["pos"], "split": file.path.stem}
                 own = {"same": TRUTH.get(tags.get(record["id"], "").lower()), "pair": record["id"]}
                 pairs.append((_use(record, "1") | about, _use(record, "2") | about, own))
     return dataset_of_pairs(pairs, problems, CREDIT)
@@ -47,7 +47,6 @@ def _records(file: File) -> list[dict[str, str]]:
 
 
 def _use(record: dict[str, str], side: str) -> Use:
-    sentence = record[f"sentence{side}"]
     offsets = record.get(f"ranges{side}") or f"{record.get(f'start{side}', '')}:{record.get(f'end{side}', '')}"
-    start, end = checked_span(sentence, *parse_span(offsets))
+    sentence, [(start, end)] = at_offsets(record[f"sentence{side}"], *parse_span(offsets), record["lemma"])
     return {"sentence": sentence, "start": start, "end": end}

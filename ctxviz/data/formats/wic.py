@@ -15,7 +15,7 @@ _LINE = re.compile(r"\s*([^\t\n]+)\t([A-Z]+)\t(\d{1,9})-(\d{1,9})\t([^\t\n]+)\t(
 
 
 def recognises(file: File, head: str) -> bool:
-    return bool(_LINE.match(head))
+    return any(map(_LINE.match, head.split("\n", 10)[:10]))
 
 
 def read(files: list[File]) -> Dataset:

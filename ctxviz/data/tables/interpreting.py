@@ -16,7 +16,7 @@ from ctxviz.data.inflection import words_for
 from ctxviz.data.marks import parse_any_marks, parse_marked
 from ctxviz.data.tables.roles import SIDED, TRUTH, Roles, is_concordance
 from ctxviz.data.tables.table import Table, cell_text, typed, unique_names
-from ctxviz.data.targets import Located, Unusable, locate
+from ctxviz.data.targets import NUMBER, Located, Unusable, as_number, locate
 from ctxviz.data.tokens import fold
 
 _TARGET_ROLES = {"word", "form", "start", "span", "index"}
@@ -132,11 +132,11 @@ def _judgment(row: Cells, first: Use, second: Use) -> dict[str, Any]:
     if "same" in row and (same := TRUTH.get(row["same"].lower())) is None:
         raise Unusable(f"{row['same'][:30]!r} is neither true nor false")
     rating = row.get("rating", "")
-    if rating in ("", "NA", "N/A", "NaN", "nan", "null", "-"):
+    if rating.lower() in ("", "na", "n/a", "nan", "null", "-"):
         return {"same": same, "rating": None}
-    if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", rating):
+    if not re.fullmatch(NUMBER, rating):
         raise Unusable(f"the rating {rating[:30]!r} is not a number")
-    return {"same": same, "rating": float(rating.replace(",", "."))}
+    return {"same": same, "rating": as_number(rating)}
 
 
 def _first_index(rows: list[Cells], language: str) -> int:

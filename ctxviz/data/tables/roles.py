@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from ctxviz.data.dataset import USE_COLUMNS
+from ctxviz.data.targets import NUMBER
 from ctxviz.data.tokens import fold
 from ctxviz.runtime.errors import CtxvizError, suggest
 
@@ -42,7 +43,6 @@ _KNOWN = {name for names in (*_NAMES.values(), *_PAIR_NAMES.values()) for name i
 TRUTH = dict.fromkeys(("t", "true", "yes", "y", "1", "1.0", "same"), True) | dict.fromkeys(
     ("f", "false", "no", "n", "0", "0.0", "different"), False
 )
-_NUMBER = r"\s*-?\d+([.,]\d+)?\s*"
 _SAMPLE_ROWS = 200
 
 
@@ -115,7 +115,7 @@ def _by_name(sample: pd.DataFrame, names: dict[str, list[str]], given: dict[str,
 def _suits(role: str, sample: pd.DataFrame, column: str, roles: Roles) -> bool:
     """Some names, such as "target", "label" and "index", mean different things to different people."""
     cells = sample[column][sample[column].str.strip() != ""]
-    are_numbers = len(cells) > 0 and cells.str.fullmatch(_NUMBER).mean() >= 0.5
+    are_numbers = len(cells) > 0 and cells.str.fullmatch(NUMBER).mean() >= 0.5
     name = plain_name(column)
     if role == "same":
         return bool(cells.str.strip().str.lower().isin(TRUTH).mean() >= 0.8)
@@ -146,7 +146,7 @@ def _by_content(sample: pd.DataFrame, named: Roles) -> Roles:
         column
         for column in columns
         if not is_prose[column]
-        and not sample[column].str.fullmatch(_NUMBER).any()
+        and not sample[column].str.fullmatch(NUMBER).any()
         and _share_in(sample[column], sample[sentence]) >= 0.7
     )
     word = None if "word" in named else next(words, None)

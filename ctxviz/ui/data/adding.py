@@ -8,8 +8,8 @@ import streamlit as st
 
 from ctxviz.data.catalogue import CATALOGUE, is_downloaded
 from ctxviz.data.decoding import well_formed
-from ctxviz.data.files import uploaded
-from ctxviz.data.read import Unread, changes_of, existing_path
+from ctxviz.data.files import changes_of, uploaded
+from ctxviz.data.read import Unread, existing_path
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.ui import text
