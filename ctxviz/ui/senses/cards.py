@@ -3,6 +3,7 @@
 import html
 from collections import Counter
 from functools import partial
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -12,6 +13,7 @@ from ctxviz.figures.html_table import dot_html, marked_html
 from ctxviz.figures.typeset import marked
 from ctxviz.models.sites import Site
 from ctxviz.runtime.spreadsheet import csv_bytes
+from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.pickers import site_name
@@ -19,7 +21,6 @@ from ctxviz.ui.result import show
 from ctxviz.ui.senses.sitting import Sitting, acting
 from ctxviz.views.senses.base import label_styles
 from ctxviz.views.senses.clusters import BestSiteView, ClustersView, ContingencyView, cluster_name
-from ctxviz.workspace.labels.desk import counted
 from ctxviz.workspace.labels.draft import Outcome
 
 MOST_CLUSTERS = 20
@@ -109,11 +110,13 @@ def _show_card(sitting: Sitting, card: Card, uses: pd.DataFrame) -> None:
     with st.container(border=True, key=f"senses-card-{card.cluster}"):
         left, right = st.columns([7, 13], gap="small")
         left.html(_about(sitting, card, given))
+        title, locked = cluster_name(card.cluster), not sitting.annotator
+        row = left.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
+        # Alone in its form, since Enter may press any of a form's buttons.
         with (
-            left.form(f"senses-accept-{card.cluster}", border=False),
+            row.form(f"senses-accept-{card.cluster}", border=False),
             st.container(horizontal=True, gap="xsmall", wrap=False),
         ):
-            title = cluster_name(card.cluster)
             st.text_input(
                 f"Sense of {title}",
                 likely,
@@ -121,22 +124,17 @@ def _show_card(sitting: Sitting, card: Card, uses: pd.DataFrame) -> None:
                 label_visibility="collapsed",
                 key=field,
                 autocomplete="off",
+                disabled=locked,
             )
-            is_done = given.total() == len(uses)
-            st.form_submit_button(
-                "Accept",
-                type="secondary" if is_done else "primary",
-                on_click=acting(accept),
-                disabled=not sitting.annotator,
-            )
-            st.form_submit_button(
-                "",
-                icon=":material/list:",
-                help="See all its lines",
-                type="tertiary",
-                key=f"senses-lines-{card.cluster}",
-                on_click=partial(sitting.point_at, uses, title),
-            )
+            kind: Literal["primary", "secondary"] = "secondary" if given.total() == len(uses) else "primary"
+            st.form_submit_button("Accept", type=kind, on_click=acting(accept), disabled=locked)
+        row.button(
+            "Lines",
+            help="Open all its lines in the concordance",
+            type="tertiary",
+            key=f"senses-lines-{card.cluster}",
+            on_click=partial(sitting.point_at, uses, title),
+        )
         right.html(_lines(sitting.uses, card))
 
 

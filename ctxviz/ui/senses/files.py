@@ -10,11 +10,11 @@ import pandas as pd
 import streamlit as st
 
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
 from ctxviz.ui.senses.sitting import Sitting, tell
 from ctxviz.views.senses.exchange import bring_over, earlier_work, export_tables, import_labels, orphans
 from ctxviz.workspace.labels import recent_actions
-from ctxviz.workspace.labels.desk import counted
 from ctxviz.workspace.labels.merging import Report
 from ctxviz.workspace.labels.writers import WRITERS
 

@@ -9,6 +9,7 @@ import streamlit as st
 from ctxviz.analysis.projection.plane import Method
 from ctxviz.figures.map import scatter_figure
 from ctxviz.figures.theme import Style, category_styles
+from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
 from ctxviz.ui.components.map import map_chart
 from ctxviz.ui.guard import guarded
@@ -21,7 +22,6 @@ from ctxviz.views.senses.clusters import cluster_name
 from ctxviz.views.senses.exchange import every_use
 from ctxviz.views.senses.review import review_order
 from ctxviz.workspace.labels.book import Label
-from ctxviz.workspace.labels.desk import counted
 
 _TITLES = {"clusters": "Clusters", "labels": "My labels", "data": "The data's senses", "pca": "PCA", "umap": "UMAP"}
 

@@ -10,13 +10,14 @@ import pandas as pd
 import streamlit as st
 
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
 from ctxviz.ui.state import PageState
 from ctxviz.views.senses.base import SenseView, word_of
 from ctxviz.views.senses.clusters import Study
 from ctxviz.views.senses.workbench import Workbench
 from ctxviz.workspace.labels import read_book
-from ctxviz.workspace.labels.desk import Desk, counted
+from ctxviz.workspace.labels.desk import Desk
 from ctxviz.workspace.labels.draft import Outcome
 
 V = TypeVar("V", bound=SenseView)

@@ -2,36 +2,39 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import pandas as pd
 
 from ctxviz.analysis.senses.agreement import krippendorff_alpha, pairwise_kappa
 from ctxviz.figures.typeset import Cell, TypesetTable
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import counted
 from ctxviz.views.base import Result, option
 from ctxviz.views.senses.base import STEP_HELP, SenseView, Step
-from ctxviz.workspace.labels.book import Book
-from ctxviz.workspace.labels.desk import counted
+from ctxviz.workspace.labels.book import Book, Label
 from ctxviz.workspace.labels.inventory import UNSURE
 
 COLUMNS = ["word", "labels", "annotator1", "annotator2", "uses", "agreement", "kappa", "alpha"]
-_TITLES = {"blind": "Blind", "rest": "The rest"}
+# In the order of how much they prove.
+_GROUPS = {"blind": "Labelling blind", "one blind": "With one of them blind", "open": "With nobody blind"}
 
 
 def _answers(book: Book) -> dict[str, pd.DataFrame]:
-    """A row a use and a column an annotator. A use counts as blind if two people labelled it blind."""
+    """A row a use and a column an annotator. Each use is in one group, by how many labelled it blind."""
     blind = _table({name: book.blind_by(name) for name in book.annotators})
-    rest = _table({name: book.by(name) for name in book.annotators})
-    return {"blind": blind, "rest": rest.drop(blind.index, errors="ignore")}
+    latest = _table({name: book.by(name) | book.blind_by(name) for name in book.annotators})
+    blind_labels = blind.count(axis=1).reindex(latest.index, fill_value=0)
+    groups = blind, latest[blind_labels == 1], latest[blind_labels == 0]
+    return {name: answers.dropna(thresh=2) for name, answers in zip(_GROUPS, groups, strict=True)}
 
 
-def _table(labels: dict[str, Any]) -> pd.DataFrame:
+def _table(labels: dict[str, dict[str, Label]]) -> pd.DataFrame:
     columns = {
         name: pd.Series({use: one.name for use, one in given.items() if one.name != UNSURE}, dtype=object)
         for name, given in labels.items()
     }
-    return pd.DataFrame(columns).dropna(thresh=2)
+    return pd.DataFrame(columns)
 
 
 def agreement_table(books: Iterable[Book]) -> pd.DataFrame:
@@ -59,7 +62,7 @@ class AgreementView(SenseView):
             )
         words = table["word"].unique()
         notes = [
-            "1 is perfect agreement and 0 is chance. Only blind labels test the senses: the rest were given "
+            "1 is perfect agreement and 0 is chance. Blind labels are the real test: the others were given "
             "with clusters or suggestions in view. “Unsure” counts as no label."
         ]
         if table[["kappa", "alpha"]].isna().any(axis=None):
@@ -75,15 +78,13 @@ class AgreementView(SenseView):
 
 
 def _reading(table: pd.DataFrame) -> str:
-    blind = table[table["labels"] == "blind"]
-    rows = table if blind.empty else blind
+    group = next(name for name in _GROUPS if name in set(table["labels"]))
+    rows = table[table["labels"] == group]
     share = (rows["agreement"] * rows["uses"]).sum() / rows["uses"].sum()
     agreed = f"annotators agree in {share:.0%} of {counted(rows['uses'].sum(), 'comparison')}"
-    if blind.empty:
-        return f"No use has two blind labels yet. On the rest, {agreed}."
-    alpha = blind["alpha"].iloc[0]
-    measured = f", and Krippendorff's alpha is {alpha:.2f}" if blind["word"].nunique() == 1 and pd.notna(alpha) else ""
-    return f"Labelling blind, {agreed}{measured}."
+    alpha = rows["alpha"].iloc[0]
+    measured = f", and Krippendorff's alpha is {alpha:.2f}" if rows["word"].nunique() == 1 and pd.notna(alpha) else ""
+    return f"{_GROUPS[group]}, {agreed}{measured}."
 
 
 def _typeset(table: pd.DataFrame) -> TypesetTable:
@@ -102,7 +103,7 @@ def _typeset(table: pd.DataFrame) -> TypesetTable:
             )
             for pair in pairs.to_dict("records")
         ]
-        title = Cell(f"{word}: {_TITLES[group].lower()}" if several else _TITLES[group], rows=len(rows), strong=True)
+        title = Cell(f"{word}: {group}" if several else str(group).capitalize(), rows=len(rows), strong=True)
         blocks.append(((title, *rows[0], measure(pairs["alpha"].iloc[0], len(rows))), *rows[1:]))
     numbers = ("Uses", "Same label", "Cohen's kappa", "Krippendorff's alpha")
     return TypesetTable(

@@ -18,10 +18,10 @@ from ctxviz.extraction.masking import substitutes
 from ctxviz.figures.senses import ari_figure, contingency_figure
 from ctxviz.models.sites import Site, default_sublayers
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import counted
 from ctxviz.views.base import Result, option
 from ctxviz.views.data_view import ModelView
 from ctxviz.views.senses.base import SenseView, word_of
-from ctxviz.workspace.labels.desk import counted
 
 MASKED_IN_A_CLUSTER = 16
 GUESSES_A_USE = 20

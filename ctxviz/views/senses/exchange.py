@@ -123,7 +123,8 @@ def earlier_work(data_id: str, book: Book, uses: pd.DataFrame) -> dict[str, int]
 
 def bring_over(data_id: str, other: str, word: str, *, annotator: str, language: str) -> Report:
     book = read_books(other)[word]
-    table = label_table(_worked_on(other, book), [book])
+    theirs = _worked_on(other, book)
+    table = label_table(theirs[theirs["use_key"].isin(every_use(data_id, [word], language)["use_key"])], [book])
     rows = {f"row {number}": row for number, row in enumerate(_as_text(table), start=1)}
     file = LabelFile(rows, _as_text(sense_table([book])), [])
     return _take_in(data_id, file, annotator=annotator, language=language, origin="another dataset")

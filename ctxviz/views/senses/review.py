@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from ctxviz.analysis.senses.review import DOUBTFUL, MISLABELLED, UNFAMILIAR
 from ctxviz.data.selection import Selection
-from ctxviz.data.source import Source
 from ctxviz.views.senses.clusters import Study
 from ctxviz.views.sources import open_source
 from ctxviz.workspace.labels import read_books
@@ -67,15 +65,9 @@ def count_doubtful(order: pd.DataFrame) -> int:
 def surroundings(data_id: str, use: Mapping[Any, Any]) -> tuple[str, str]:
     """The text before and after a use's sentence, where the data keeps its document."""
     number = pd.to_numeric(use.get("sentence_number"), errors="coerce")
-    return ("", "") if pd.isna(number) else _around(open_source(data_id), int(number), use["sentence"])
-
-
-@lru_cache(maxsize=400)
-def _around(source: Source, number: int, sentence: str) -> tuple[str, str]:
-    near = source.surroundings(number, SENTENCES_AROUND)
-    # A table's own column of that name may count from 1 again in each document.
-    if [text for other, text in near if other == number] != [sentence]:
+    if pd.isna(number) or "document" not in use:
         return "", ""
+    near = open_source(data_id).surroundings(str(use["document"]), int(number), SENTENCES_AROUND)
     before = " ".join(text for other, text in near if other < number)
     return before, " ".join(text for other, text in near if other > number)
 

@@ -10,10 +10,10 @@ from ctxviz.data.marks import with_marks
 from ctxviz.figures.senses import shares_figure
 from ctxviz.figures.typeset import Cell, TypesetTable, marked
 from ctxviz.runtime.errors import CtxvizError, suggest
+from ctxviz.runtime.wording import counted
 from ctxviz.views.base import Result, option
 from ctxviz.views.senses.base import STEP_HELP, SenseView, Step, label_styles
 from ctxviz.workspace.labels.book import Book
-from ctxviz.workspace.labels.desk import counted
 from ctxviz.workspace.labels.inventory import NOT_THIS_WORD, UNSURE
 
 MOST_BARS = 24

@@ -7,14 +7,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import counted
 from ctxviz.workspace.labels.book import Mode, label_cell, label_value
 from ctxviz.workspace.labels.draft import Draft, Outcome
 from ctxviz.workspace.labels.history import Action, Cell, History, Step, now, transaction
 from ctxviz.workspace.labels.inventory import NON_SENSES, checked_name
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @dataclass(frozen=True)

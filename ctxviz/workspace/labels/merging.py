@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from ctxviz.data.dataset import Problem
+from ctxviz.runtime.wording import counted
 from ctxviz.workspace.labels.book import Mode, label_cell, label_value
-from ctxviz.workspace.labels.desk import counted
 from ctxviz.workspace.labels.draft import Draft
 from ctxviz.workspace.labels.history import USE_FIELDS, Cell, History, now, transaction
 

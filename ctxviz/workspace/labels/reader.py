@@ -1,13 +1,12 @@
 """A file of labels as rows of text, under the column names that exports have."""
 
-import io
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxviz.data.dataset import Problem
-from ctxviz.data.files import File, files_at
-from ctxviz.data.tables.loading import _sheet, load_table
+from ctxviz.data.files import files_at
+from ctxviz.data.tables.loading import load_sheets, load_table
 from ctxviz.data.tables.roles import plain_name
 from ctxviz.data.tables.table import Table, cell_text
 from ctxviz.runtime.errors import CtxvizError
@@ -64,13 +63,6 @@ def _tables(path: Path) -> dict[str, Table]:
     if len(files) == 1 and files[0].head().startswith(b"PK"):
         return load_sheets(files[0])
     return {str(file.path): load_table(file) for file in files}
-
-
-def load_sheets(file: File) -> dict[str, Table]:
-    import openpyxl
-
-    book = openpyxl.load_workbook(io.BytesIO(file.content()), read_only=True, data_only=True)
-    return {sheet.title: _sheet(sheet) for sheet in book.worksheets}
 
 
 def _columns(table: Table) -> dict[str, str]:

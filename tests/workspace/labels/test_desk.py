@@ -1,7 +1,7 @@
 import sqlite3
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 import pandas as pd
@@ -169,7 +169,7 @@ def test_names_that_would_confuse_are_refused():
     assert annotator_named(" ann ") == "Ann"
 
 
-_NAMES = st.sampled_from("abc")
+_NAMES = st.sampled_from("abcd")
 _STEPS = st.one_of(
     st.tuples(st.just("label"), st.integers(0, 3), _NAMES, st.sampled_from(["single", "bulk", "final"])),
     st.tuples(st.sampled_from(["merge", "rename", "remove"]), _NAMES, _NAMES),
@@ -177,34 +177,65 @@ _STEPS = st.one_of(
 )
 
 
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def state_of(desk):
+    now = read_book(desk.data, "bank")
+    return now.inventory.senses, sorted(now.labels), now.stars, now.comments
+
+
+def take(desk, verb, first=None, *rest):
+    if verb in ("undo", "redo"):
+        return getattr(desk, verb)()
+    if verb == "label":
+        return desk.label(USES[first:4], name=rest[0], mode=rest[1])
+    if verb in ("star", "comment", "clear"):
+        return getattr(desk, verb)(USES[first:4], {"star": True, "comment": "hm", "clear": "bulk"}[verb])
+    find = read_book(desk.data, "bank").inventory.find
+    other = {"merge": [find(rest[0]) or "gone"], "rename": [rest[0]], "remove": []}[verb]
+    return getattr(desk, verb)(find(first) or "gone", *other)
+
+
+def with_three_senses(annotator):
+    desk = Desk(uuid.uuid4().hex, "bank", annotator)
+    replace(desk, annotator="Cy").add_senses((name, "") for name in "abc")
+    return desk
+
+
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(_STEPS, min_size=4, max_size=10))
 def test_undo_and_redo_retrace_every_state(steps):
-    desk = Desk(uuid.uuid4().hex, "bank", "Ann")
-
-    def state():
-        now = read_book(desk.data, "bank")
-        return now.inventory.senses, sorted(now.labels), now.stars, now.comments
-
-    def take(verb, first, *rest):
-        if verb == "label":
-            return desk.label(USES[first:4], name=rest[0], mode=rest[1])
-        if verb in ("star", "comment", "clear"):
-            return getattr(desk, verb)(USES[first:4], {"star": True, "comment": "hm", "clear": "bulk"}[verb])
-        find = read_book(desk.data, "bank").inventory.find
-        other = {"merge": [find(rest[0]) or "gone"], "rename": [rest[0]], "remove": []}[verb]
-        return getattr(desk, verb)(find(first) or "gone", *other)
-
-    states = [state()]
+    desk = with_three_senses("Ann")
+    states = [state_of(desk)]
     for step in steps:
         try:
-            if take(*step).changed:
-                states.append(state())
+            if take(desk, *step).changed:
+                states.append(state_of(desk))
         except CtxvizError:
-            assert state() == states[-1]
+            assert state_of(desk) == states[-1]
     for expected in reversed(states[:-1]):
         desk.undo()
-        assert state() == expected
+        assert state_of(desk) == expected
     for expected in states[1:]:
         desk.redo()
-        assert state() == expected
+        assert state_of(desk) == expected
+
+
+_TURNS = st.tuples(st.sampled_from(["Ann", "Bo"]), _STEPS | st.sampled_from([("undo",), ("redo",)]))
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(_TURNS, min_size=10, max_size=25))
+def test_whatever_two_people_do_neither_loses_a_label_to_the_other(turns):
+    desk = with_three_senses("Ann")
+
+    def labels_of_others(name):
+        labels = read_book(desk.data, "bank").labels
+        return {(one.use_key, one.time, one.mode) for one in labels if one.annotator != name and one.mode != "final"}
+
+    for name, step in turns:
+        theirs = labels_of_others(name)
+        with suppress(CtxvizError):
+            take(replace(desk, annotator=name), *step)
+        now = read_book(desk.data, "bank")
+        assert labels_of_others(name) == theirs
+        assert now.inventory.is_sound
+        assert {label.name for label in now.labels} <= {sense.name for sense in now.inventory.senses}

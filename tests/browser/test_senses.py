@@ -1,0 +1,195 @@
+import re
+import uuid
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+from ctxviz.views.data_view import DataView
+from ctxviz.views.senses.clusters import ClustersView
+from ctxviz.views.sources import import_source
+from ctxviz.workspace.labels import read_book
+from ctxviz.workspace.labels.desk import Desk
+from tests.browser.driver import Server, choose, go_to, settle, visit
+from tests.browser.map_driver import lasso_left_part, marked_points
+from tests.browser.senses_driver import (
+    accept,
+    answer,
+    enter,
+    listed,
+    on_stage,
+    open_step,
+    undo,
+    wait_until_saved,
+)
+from tests.support import SMALL_MODEL
+
+MARKUP = "<b>$x$</b> *wing*"
+
+
+@pytest.fixture
+def bat(tmp_path):
+    """The starter set's 32 uses of "bat" as a dataset of this test's own, whose vectors are cached all the same."""
+    uses = DataView(word=("bat",)).uses().uses
+    batch = uuid.uuid4().hex
+    uses = uses.assign(batch=batch).drop(columns="use_key")
+    uses.to_csv(tmp_path / f"{batch}.csv", index=False)
+    data = import_source(str(tmp_path / f"{batch}.csv"))
+
+    def labels(annotator):
+        return {use: label.name for use, label in read_book(data, "bat").by(annotator).items()}
+
+    return SimpleNamespace(
+        data=data,
+        uses=DataView(data=data).uses().uses,
+        labels=labels,
+        book=lambda: read_book(data, "bat"),
+        add_senses=lambda *names: Desk(data, "bat", "Cy").add_senses((name, "") for name in names),
+        link=lambda server, **query: server.link("senses", data=data, word="bat", model=SMALL_MODEL, **query),
+    )
+
+
+def test_clusters_become_senses_that_can_be_edited_and_used_on_the_map(server, page, bat):
+    visit(page, bat.link(server, k=2))
+    expect(page.get_by_role("button", name="Accept").first).to_be_disabled()
+    choose(page, "Your name", "Ann")
+    accept(page, 1, "club")
+    accept(page, 2, MARKUP)
+    clusters = ClustersView(data=bat.data, model=SMALL_MODEL, k=2).run().table["cluster"]
+    accepted = dict(zip(bat.uses["use_key"], clusters.map({0: "club", 1: MARKUP}), strict=True))
+    assert bat.labels("Ann") == accepted
+
+    open_step(page, "Inventory")
+    enter(page, "Definition of club", "for hitting a ball")
+    expect(page.locator(".cv-table")).to_contain_text("for hitting a ball")
+    enter(page, "Name of club", "stick")
+    expect(page.locator(".cv-table .cv-strong")).to_have_text(["stick", MARKUP])
+    choose(page, "Merge stick into", MARKUP)
+    assert set(bat.labels("Ann").values()) == {MARKUP}
+    undo(page)
+    assert set(bat.labels("Ann").values()) == {"stick", MARKUP}
+
+    page.get_by_role("button", name="Split").first.click()
+    expect(page.locator(".count")).to_contain_text("Split")
+    part = listed(page, "[aria-selected=true]")
+    page.keyboard.press("n")
+    page.keyboard.type("cricket\n")
+    wait_until_saved(page)
+    assert {use for use, name in bat.labels("Ann").items() if name == "cricket"} == set(part)
+    assert set(part) < {use for use, name in accepted.items() if name == "club"}
+
+    go_to(page, "Map")
+    choose(page, "Senses", "Labelled by Ann")
+    for name in ("stick", MARKUP, "cricket"):
+        expect(page.locator(".cv-map .legend")).to_contain_text(name)
+
+
+def test_the_map_and_the_concordance_are_linked_both_ways(server, page, bat):
+    bat.add_senses("animal", "club")
+    visit(page, bat.link(server, annotator="Ann", step="concordance"))
+    page.locator(".cv-map-plot .main-svg").first.wait_for()
+    key_of = dict(zip(bat.uses["id"], bat.uses["use_key"], strict=True))
+    caught = {key_of[use] for use in lasso_left_part(page)}
+    expect(page.locator(".line")).to_have_count(len(caught))
+    page.keyboard.press("2")
+    wait_until_saved(page)
+    assert bat.labels("Ann") == dict.fromkeys(caught, "club")
+
+    page.keyboard.press("Escape")
+    page.get_by_label("Order").select_option("By right context")
+    page.get_by_label("Filter the lines").fill("The Bat")
+    lines = bat.uses.set_index("use_key").loc[listed(page)]
+    assert set(lines["id"]) == set(bat.uses["id"][bat.uses["sentence"].str.contains("the bat", case=False)])
+    following = [" ".join(re.findall(r"\w+", use.sentence[use.end :].lower())) for use in lines.itertuples()]
+    assert following == sorted(following)
+
+    page.locator(".line").first.click()
+    page.keyboard.press("Shift+ArrowDown")
+    page.keyboard.type("scgood pair\n")
+    wait_until_saved(page)
+    settle(page)
+    assert marked_points(page) == set(lines["id"][:2])
+    assert bat.book().stars == set(lines.index[:2])
+    assert bat.book().comments == {(use, "Ann"): "good pair" for use in lines.index[:2]}
+
+
+def test_ten_quick_key_presses_land_on_the_ten_uses_that_were_shown(server, page, bat):
+    bat.add_senses("animal", "club")
+    visit(page, bat.link(server, annotator="Ann", step="review"))
+    on_stage(page)
+    page.evaluate(
+        """stage => {
+          window.shown = [];
+          // By the time a key comes up, the queue has moved on to the use that the next one will meet.
+          let use = stage.dataset.use;
+          addEventListener("keyup", () => (shown.push(use), (use = stage.dataset.use)), true);
+        }""",
+        page.locator(".stage").element_handle(),
+    )
+    keys = "12u21x1122"
+    page.keyboard.type(keys)
+    wait_until_saved(page)
+    names = {"1": "animal", "2": "club", "u": "unsure", "x": "not this word"}
+    given = dict(zip(page.evaluate("shown"), map(names.get, keys), strict=True))
+    assert len(given) == 10
+    assert bat.labels("Ann") == given
+
+    mistaken = answer(page, "1")
+    page.keyboard.press("z")
+    assert answer(page, "2") == mistaken
+    skipped = answer(page, "ArrowRight")
+    suggested = page.locator(".verdict .suggested .tag").inner_text()
+    confirmed = answer(page, "Enter")
+    wait_until_saved(page)
+    assert skipped != confirmed
+    assert bat.labels("Ann") == given | {mistaken: "club", confirmed: suggested}
+    assert {label.mode for label in bat.book().labels} == {"single"}
+
+
+def test_two_browsers_at_once_never_overwrite_each_other(server, new_page, bat):
+    bat.add_senses("animal", "flyer", "club")
+    ann, bo = new_page(), new_page()
+    visit(ann, bat.link(server, annotator="Ann", step="review"))
+    visit(bo, bat.link(server, annotator="Bo", step="review"))
+    anns, bos = {}, {}
+    for turn in range(6):
+        anns[answer(ann, "1")] = "animal"
+        bos[answer(bo, "3")] = "club"
+        if turn == 2:  # Bo's key must not change its meaning under his fingers
+            find = bat.book().inventory.find
+            Desk(bat.data, "bat", "Cy").merge(find("flyer"), find("animal"))
+            wait_until_saved(bo)
+    wait_until_saved(ann)
+    wait_until_saved(bo)
+    assert (bat.labels("Ann"), bat.labels("Bo")) == (anns, bos)
+    assert anns.keys() & bos.keys()
+
+    shown = on_stage(ann)
+    visit(bo, bat.link(server, annotator="Ann", step="concordance"))
+    bo.locator(f".line[data-use='{shown}']").click()
+    bo.keyboard.press("u")
+    wait_until_saved(bo)
+    ann.keyboard.press("1")
+    expect(ann.locator(".status")).to_contain_text("not to overwrite")
+    assert bat.labels("Ann")[shown] == "unsure"
+
+
+def test_every_saved_label_survives_sigkill_and_the_unsaved_follow(session_home, page, bat):
+    bat.add_senses("animal", "club")
+    with Server(session_home, "--model", SMALL_MODEL) as server:
+        visit(page, bat.link(server, annotator="Ann", step="review"))
+        saved = {answer(page, key): name for key, name in [("1", "animal"), ("2", "club")] * 3}
+        wait_until_saved(page)
+        server.kill()
+        unsaved = {answer(page, "2"): "club" for _ in range(2)}
+        expect(page.locator(".status")).not_to_contain_text("Saved")
+        assert bat.labels("Ann") == saved
+
+        server.start()
+        wait_until_saved(page)
+        assert bat.labels("Ann") == saved | unsaved
+        visit(page, bat.link(server, annotator="Ann", step="review"))
+        expect(page.locator(".count")).to_contain_text("8 of 32 labelled")
+        for _ in range(3):
+            undo(page)
+        assert bat.labels("Ann") == dict(list(saved.items())[:5])
