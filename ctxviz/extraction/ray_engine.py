@@ -3,11 +3,12 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from itertools import islice
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -28,8 +29,9 @@ _ON_LOOPBACK = {
 def on_ray(model: str) -> Engine:
     """On the cluster that RAY_ADDRESS names, else on a Ray instance of its own. Each worker finds `model` itself."""
     if find_spec("ray") is None:
-        raise CtxvizError("Ray is not installed. Add it with: pip install 'ctxviz[ray]'")
-    return partial(_run, model)
+        raise CtxvizError("Ray is not installed. Add it with: pip install ray")
+    # A worker on another node has another working folder.
+    return partial(_run, str(Path(model).absolute()) if Path(model).exists() else model)
 
 
 def _run(model: str, job: Job, targets: Sequence[Target]) -> Iterator[tuple[list[int], Block]]:
@@ -77,28 +79,33 @@ def _result(ray: Any, done: Any) -> Block:
 @contextmanager
 def _connected(job: Job) -> Iterator[Any]:
     address = os.environ.get("RAY_ADDRESS") or "local"
-    with patch.dict(os.environ, _ON_LOOPBACK if address == "local" else {}):
-        import ray
+    with ExitStack() as stack:
+        try:
+            own = stack.enter_context(_own_instance(job)) if address == "local" else {}
+            import ray
 
-        quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-        try:
-            if address == "local":
-                # Even with usage statistics off, Ray's API server asks each cloud's metadata address which
-                # cloud it is in. No setting stops that, and tasks do not need the server.
-                with patch("ray._private.node.Node.start_api_server"):
-                    own = {"_node_ip_address": "127.0.0.1", "num_cpus": _local_workers(job)}
-                    ray.init(address, include_dashboard=False, **own, **quiet)
-            else:
-                ray.init(address, **quiet)
+            stack.callback(ray.shutdown)
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own)
         except (OSError, ValueError, RuntimeError, AttributeError) as error:
+            attempt = "started here" if address == "local" else f"reached at {address!r}"
+            reason = str(error).strip().partition("\n")[0][:200]
             raise CtxvizError(
-                f"Ray could not be reached at {address!r} ({str(error).strip().splitlines()[0][:200]}). "
-                "Set RAY_ADDRESS to a running cluster, or leave out --engine."
+                f"Ray could not be {attempt} ({reason}). Set RAY_ADDRESS to a running cluster, or leave out --engine."
             ) from error
-        try:
-            yield ray
-        finally:
-            ray.shutdown()
+        yield ray
+
+
+@contextmanager
+def _own_instance(job: Job) -> Iterator[dict[str, Any]]:
+    """The arguments of, and the conditions for, a Ray that neither listens nor asks beyond loopback."""
+    with (
+        patch.dict(os.environ, _ON_LOOPBACK),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # in case Ray has read its settings already
+        # Even with usage statistics off, Ray's API server asks each cloud's metadata address which cloud it is
+        # in. No setting stops that, and tasks do not need the server.
+        patch("ray._private.node.Node.start_api_server"),
+    ):
+        yield {"_node_ip_address": "127.0.0.1", "include_dashboard": False, "num_cpus": _local_workers(job)}
 
 
 def _local_workers(job: Job) -> int:

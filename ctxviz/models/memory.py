@@ -19,9 +19,13 @@ def budget() -> int:
 def check_fits(name: str, size: int) -> None:
     if size > budget():
         raise CtxvizError(
-            f"{name} needs about {size / GB:.2g} GB of memory, and models may take {budget() / GB:.2g} GB here. "
+            f"{name} needs about {_gigabytes(size)} of memory, and models may take {_gigabytes(budget())} here. "
             f"Choose a smaller model, or raise {SETTING} if this machine has the room."
         )
+
+
+def _gigabytes(size: int) -> str:
+    return f"{size / GB:,.0f} GB" if size >= 10 * GB else f"{size / GB:.2g} GB"
 
 
 def size_when_loaded(location: Location) -> int:

@@ -1,0 +1,173 @@
+"""Extraction beside a plain loop, minicons and TransformerLens, and against this machine's limit.
+
+All contenders take turns in each round, since timings drift. ctxviz reads every sentence in every round,
+into an empty cache; the others, which gain nothing from having more sentences, read a share of them.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import torch
+import transformers
+
+import ctxviz
+from benchmarks.extraction_peers import BATCH, PACKAGES, Peer, Use
+from ctxviz.models.base import Precision
+from ctxviz.models.info import find
+from ctxviz.models.lanes import CoreLanes
+from ctxviz.models.products import Kernel, best_kernel, product
+from ctxviz.models.sites import DEFAULT_MODEL
+from tests.support import SHARED_DATA
+
+PRECISIONS: tuple[Precision, ...] = ("exact", "fast")
+PLAIN = "plain loop, a sentence at a time"
+ROUNDS = 4
+
+
+class PlainLoop:
+    """What one would write by hand. Its vectors are also what ours must agree with."""
+
+    def __init__(self, folder: str) -> None:
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        self.model = transformers.AutoModel.from_pretrained(folder, add_pooling_layer=False)
+        self.vectors: dict[Use, dict[tuple[int, str], np.ndarray]] = {}
+        self._seen: dict[tuple[int, str], torch.Tensor] = {}
+        self._watch((0, "token"), self.model.embeddings.word_embeddings)
+        self._watch((0, "embedding"), self.model.embeddings)
+        for number, layer in enumerate(self.model.encoder.layer, 1):
+            self._watch((number, "attention"), layer.attention.output.dense, its_input=True)
+            self._watch((number, "residual"), layer.attention.output)
+            self._watch((number, "activation"), layer.output.dense, its_input=True)
+            self._watch((number, "output"), layer)
+
+    def _watch(self, site: tuple[int, str], module: torch.nn.Module, *, its_input: bool = False) -> None:
+        module.register_forward_hook(
+            lambda _, args, output: self._seen.update({site: args[0] if its_input else output})
+        )
+
+    def seconds(self, uses: list[Use]) -> float:
+        began = time.perf_counter()
+        for sentence, start, end in uses:
+            encoded = self.tokenizer(sentence, return_offsets_mapping=True, return_tensors="pt")
+            offsets = encoded.pop("offset_mapping")[0]
+            pieces = (offsets[:, 0] < end) & (offsets[:, 1] > start)
+            with torch.no_grad():
+                self.model(**encoded)
+            self.vectors[sentence, start, end] = {site: x[0, pieces].mean(0).numpy() for site, x in self._seen.items()}
+        return time.perf_counter() - began
+
+    def operations(self, uses: list[Use]) -> tuple[int, int]:
+        """In the blocks' matrix products: all of them, and without what the last block need not do for the context."""
+        tokens = sum(len(self.tokenizer(sentence).input_ids) for sentence, _, _ in uses)
+        layers = self.model.encoder.layer
+        weights, last, needed = (
+            sum(weight.numel() for weight in part.parameters() if weight.ndim == 2)
+            for part in (layers, layers[-1], layers[-1].attention.self)
+        )
+        return 2 * tokens * weights, 2 * tokens * (weights - last + needed)
+
+
+def product_rate(dtypes: list[torch.dtype | None]) -> float:
+    """The most operations a second: of any kernel, with the cores sharing each product or taking one each."""
+    lanes, best = CoreLanes(), 0.0
+    for dtype in dtypes:
+        for rows, inner, columns in ((512, 768, 768), (512, 768, 3072), (1024, 3072, 768)):
+            with suppress(AttributeError, RuntimeError):  # a kernel that this machine lacks
+                multiply = product(Kernel(dtype), torch.randn(columns, inner), None)
+                inputs = [torch.randn(rows, inner).to(dtype or torch.float32)] * (4 * lanes.count)
+                for each in (map, lanes.map):
+                    seconds = min(_timed(partial(list, each(multiply, inputs)))[0] for _ in range(2))
+                    best = max(best, len(inputs) * 2 * rows * inner * columns / seconds)
+    return best
+
+
+def ours(data: ctxviz.Dataset, precision: Precision) -> tuple[float, dict[Any, np.ndarray]]:
+    with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, CTXVIZ_HOME=home):
+        seconds, vectors = _timed(lambda: ctxviz.extract(data, precision=precision, device="cpu"))
+        return seconds, {site: vectors[site] for site in vectors.sites}
+
+
+def agreement(found: dict[Any, np.ndarray], expected: list[dict[Any, np.ndarray]]) -> str:
+    pairs = [(rows, np.stack([use[site] for use in expected]).astype(float)) for site, rows in found.items()]
+    difference = max(np.abs(a - b).max() for a, b in pairs)
+    cosine = min(((a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)).min() for a, b in pairs)
+    return f"difference ≤ {difference:.1e}, cosine ≥ {cosine:.5f}"
+
+
+def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    began = time.perf_counter()
+    result = work()
+    return time.perf_counter() - began, result
+
+
+def _kernel_in_words(kernel: Kernel) -> str:
+    return "torch's own float32" if kernel.packed is None else f"oneDNN {str(kernel.packed).removeprefix('torch.')}"
+
+
+def main(sentences: int = 256) -> None:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    data = ctxviz.read(SHARED_DATA / "coarsewsd" / "bank").take(range(sentences))
+    uses: list[Use] = list(zip(*(data.uses[name].tolist() for name in ("sentence", "start", "end")), strict=True))
+    folder = str(find(DEFAULT_MODEL).path)
+    plain = PlainLoop(folder)
+    dtypes: dict[Precision, list[torch.dtype | None]] = {"exact": [None, torch.float32], "fast": [torch.bfloat16]}
+    limits, times, found = dict.fromkeys(PRECISIONS, 0.0), {precision: [] for precision in PRECISIONS}, {}
+    with ExitStack() as stack:
+        others: dict[str, PlainLoop | Peer] = {PLAIN: plain}
+        for name in PACKAGES:
+            others[f"{name}, batches of {BATCH}"] = peer = Peer(name, DEFAULT_MODEL)
+            stack.callback(peer.close)
+        for other in others.values():  # loading is not timed
+            other.seconds(uses[:2])
+        for precision in PRECISIONS:
+            ours(data.take(range(2)), precision)
+        totals = dict.fromkeys(others, 0.0)
+        for turn in range(ROUNDS):
+            for precision in PRECISIONS[:: 1 if turn % 2 else -1]:
+                limits[precision] = max(limits[precision], product_rate(dtypes[precision]))
+                seconds, found[precision] = ours(data, precision)
+                times[precision].append(seconds)
+            for name, other in others.items():
+                totals[name] += other.seconds(uses[turn::ROUNDS])
+    limits["fast"] = max(limits.values())
+    every, done = plain.operations(uses)
+
+    print(f"{sentences} sentences, all sites of bert-base-uncased, {torch.get_num_threads()} threads,", end=" ")
+    print(f"{torch.backends.cpu.get_cpu_capability()}, torch {torch.__version__}; median of {ROUNDS} rounds.\n")
+    print("| | uses a second | against the plain loop | of the limit | counting only products run | agreement |")
+    print("|---|---|---|---|---|---|")
+    for name, seconds in totals.items():
+        share = every / seconds / limits["exact"]
+        print(f"| {name} | {sentences / seconds:.1f} | {totals[PLAIN] / seconds:.2f}x | {share:.0%} | | |")
+    for precision in PRECISIONS:
+        seconds, limit = statistics.median(times[precision]), limits[precision]
+        cells = (
+            f"ctxviz `{precision}`",
+            f"{sentences / seconds:.1f} ({sentences / max(times[precision]):.1f}–{sentences / min(times[precision]):.1f})",
+            f"{totals[PLAIN] / seconds:.2f}x",
+            f"{every / seconds / limit:.0%}",
+            f"{done / seconds / limit:.0%}",
+            agreement(found[precision], [plain.vectors[use] for use in uses]),
+        )
+        print(f"| {' | '.join(cells)} |")
+    print("\n| | kernel chosen | limit, GFLOP/s | limit, uses a second | limit against the plain loop |")
+    print("|---|---|---|---|---|")
+    for precision, limit in limits.items():
+        kernel, rate = _kernel_in_words(best_kernel(precision)), sentences * limit / every
+        print(f"| `{precision}` | {kernel} | {limit / 1e9:.0f} | {rate:.1f} | {totals[PLAIN] * limit / every:.2f}x |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sentences", type=int, default=256)
+    main(parser.parse_args().sentences)

@@ -1,0 +1,36 @@
+import pandas as pd
+import pytest
+
+from ctxviz.data.dataset import Dataset
+from ctxviz.extraction.job import Job
+from tests.support import shared
+
+
+@pytest.fixture
+def model():
+    """The toy ELMo: a real network that a new process can load in a moment."""
+    return shared("elmo")
+
+
+@pytest.fixture
+def numbered():
+    """Makes a use for each number, each in a sentence of its own."""
+
+    def make(numbers):
+        sentences = [f"The bank took {number} days." for number in numbers]
+        return Dataset.build(pd.DataFrame({"word": "bank", "sentence": sentences, "start": 4, "end": 8}))
+
+    return make
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """Grows by a reading for each use that goes through a model in this process."""
+    readings, read = [], Job.read
+
+    def counting(job, model, batch):
+        readings.extend(batch)
+        return read(job, model, batch)
+
+    monkeypatch.setattr(Job, "read", counting)
+    return readings

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+
+import ctxviz
+from ctxviz.models import manners
+from ctxviz.models.architectures import ARCHITECTURES, into
+from ctxviz.models.info import find
+from ctxviz.models.loaded import load
+from ctxviz.models.products import Kernel
+from tests.models.by_hand import ByHand, assert_agrees
+from tests.models.tiny import save_tiny
+
+# Together they are longer than the models' position tables, and most are longer than their sliding windows.
+DATA = ctxviz.read(
+    [
+        "the [[bank]]",
+        "[[bank]] of the river, or of the [[canal]].",
+        "A very steep and muddy [[river bank]] gave way.",
+        "One [[bank]] lent to the other one.",
+        "Two [[banks]] of oars.",
+    ]
+)
+LEFT_TO_RIGHT = {"gpt2", "llama", "mistral", "qwen2", "qwen3", "smollm3"}
+NOT_PACKED = {"mpnet", "deberta", "deberta-v2", "modernbert", "mistral", "t5", "mt5"}
+
+
+@pytest.mark.parametrize("kind", ARCHITECTURES)
+def test_each_row_gives_the_tensors_worked_out_by_hand(kind, tmp_path):
+    folder = save_tiny(tmp_path, kind)
+    vectors = ctxviz.extract(DATA, model=folder, device="cpu")
+    assert_agrees(vectors, ByHand(folder))
+    assert not vectors.info.notices
+    assert vectors.info.left_to_right == (kind in LEFT_TO_RIGHT)
+    assert load(find(folder), "cpu").manners["exact"].layout == ("padded" if kind in NOT_PACKED else "packed")
+    for site in [(0, "token"), (2, "attention"), (2, "activation")]:  # stopping early changes nothing
+        alone = ctxviz.extract(DATA, model=folder, sites=[site], cache=False)
+        np.testing.assert_allclose(alone[site], vectors[site], atol=1e-4)
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
+@pytest.mark.parametrize(("kind", "fuses"), [("bert", False), ("bert", True), ("gpt2", True), ("llama", True)])
+def test_packed_weights_give_the_same_vectors(kind, fuses, tmp_path, monkeypatch):
+    kernel = Kernel(torch.float32, fuses)
+    monkeypatch.setattr(manners, "best_kernel", lambda precision: kernel)
+    folder = save_tiny(tmp_path, kind, seed=1 + fuses)
+    assert_agrees(ctxviz.extract(DATA, model=folder, device="cpu"), ByHand(folder))
+    assert load(find(folder), "cpu").manners["exact"].kernel == kernel
+
+
+def test_an_unknown_architecture_gives_block_outputs_and_says_so(tmp_path):
+    folder = save_tiny(tmp_path, "gpt_neox")
+    vectors = ctxviz.extract(DATA, model=folder)
+    assert vectors.sites == [(0, "token"), (0, "embedding"), (1, "output"), (2, "output"), (3, "output")]
+    assert "does not know the inner parts of gpt_neox" in vectors.notices[0]
+    ids = transformers.AutoTokenizer.from_pretrained(folder)("the bank", return_tensors="pt").input_ids
+    states = transformers.AutoModel.from_pretrained(folder)(ids, output_hidden_states=True).hidden_states
+    np.testing.assert_allclose(vectors[2, "output"][0], states[2][0, 2].detach(), atol=1e-5)
+
+
+@pytest.mark.parametrize(("seed", "wrong"), [(3, into("no.such.module")), (4, into("output.dense"))])
+def test_a_row_that_does_not_hold_is_noticed_at_load(seed, wrong, tmp_path, monkeypatch):
+    monkeypatch.setitem(ARCHITECTURES, "bert", ARCHITECTURES["bert"]._replace(residual=wrong))
+    folder = save_tiny(tmp_path, seed=seed)
+    vectors = ctxviz.extract(DATA, model=folder)
+    assert "are not where they are in other bert models" in vectors.notices[0]
+    assert {site.sublayer for site in vectors.sites} == {"token", "embedding", "output"}
+    expected = ByHand(folder).vectors("the bank", 4, 8)[3, "output"]
+    np.testing.assert_allclose(vectors[3, "output"][:1], expected, atol=1e-4)

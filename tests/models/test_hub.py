@@ -1,0 +1,138 @@
+"""Downloads, from a stand-in for Hugging Face on loopback."""
+
+import errno
+import hashlib
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+from urllib.parse import urlsplit
+
+import pytest
+from huggingface_hub import constants, file_download
+
+import ctxviz
+from ctxviz.models import hub as hub_module
+from ctxviz.models.info import NeedsDownload, describe, download, downloads_forbidden, known_models
+from tests.models.tiny import save_tiny
+from tests.support import shared
+
+NAME, COMMIT = "someone/tiny", "c" * 40
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        hub, path = self.server.hub, urlsplit(self.path).path
+        hub.asked.append(name := path.rpartition("/")[2])
+        if hub.refusal:
+            return self.answer(hub.refusal[0], b"{}", {"X-Error-Code": hub.refusal[1]})
+        if path.startswith("/api/models/"):
+            files = [{"rfilename": name, "size": len(data)} for name, data in hub.files.items()]
+            counted = {"parameters": {}, "total": hub.parameters}
+            listing = {"id": NAME, "sha": COMMIT, "siblings": files, "safetensors": counted}
+            return self.answer(200, json.dumps(listing).encode())
+        if name not in hub.files:
+            return self.answer(404, b"{}")
+        headers = {"X-Repo-Commit": COMMIT, "ETag": hashlib.sha256(hub.files[name]).hexdigest()}
+        return self.answer(200, hub.files[name], headers, broken=name == hub.broken)
+
+    do_HEAD = do_GET
+
+    def answer(self, status, body, headers=None, broken=False):
+        self.send_response(status)
+        for header in ({"Content-Length": str(len(body))} | (headers or {})).items():
+            self.send_header(*header)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body[:100] if broken else body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch, home):
+    files = {path.name: path.read_bytes() for path in save_tiny(tmp_path / "source").iterdir()}
+    files |= {"pytorch_model.bin": b"unwanted", "own.py": b"unwanted"}
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.hub = SimpleNamespace(files=files, asked=[], refusal=None, broken=None, parameters=1000)
+        address = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setattr(constants, "ENDPOINT", address)
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        monkeypatch.setattr(hub_module, "ELMO_ADDRESS", address)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server.hub
+        server.shutdown()
+
+
+def test_a_model_is_downloaded_only_when_asked_for_and_then_needs_no_network(hub):
+    with downloads_forbidden():
+        with pytest.raises(NeedsDownload):
+            describe(NAME)
+        assert not hub.asked
+        download(NAME)
+    assert not {"pytorch_model.bin", "own.py"} & set(hub.asked)
+    hub.asked.clear()
+    vectors = ctxviz.extract(ctxviz.read(["the [[bank]]"]), model=NAME)
+    assert (vectors.info.revision, len(vectors.sites)) == (COMMIT, 14)
+    assert known_models()[0] == NAME and not hub.asked
+
+
+@pytest.mark.parametrize(
+    ("refusal", "message"),
+    [((404, "RepoNotFound"), "There is no model"), ((403, "GatedRepo"), "is gated"), ((418, ""), "answered 418")],
+)
+def test_a_missing_or_gated_model(hub, refusal, message):
+    hub.refusal = refusal
+    with pytest.raises(ctxviz.CtxvizError, match=message):
+        describe(NAME)
+
+
+def test_an_oversized_model_is_refused_before_its_weights_are_fetched(hub):
+    hub.parameters = 10**13
+    with pytest.raises(ctxviz.CtxvizError, match="needs about 40,000 GB of memory"):
+        describe(NAME)
+    assert "model.safetensors" not in hub.asked
+
+
+def test_so_is_one_that_needs_its_own_code(hub):
+    hub.files["config.json"] = b'{"model_type": "own", "auto_map": {}}'
+    with pytest.raises(ctxviz.CtxvizError, match="never runs code"):
+        describe(NAME)
+    assert "model.safetensors" not in hub.asked
+
+
+def test_an_interrupted_download_is_no_model_and_can_be_tried_again(hub, monkeypatch):
+    monkeypatch.setattr(file_download, "time", SimpleNamespace(sleep=lambda seconds: None))
+    hub.broken = "model.safetensors"
+    with pytest.raises(ctxviz.CtxvizError, match="the connection broke off"):
+        describe(NAME)
+    assert NAME not in known_models()
+    hub.broken = None
+    assert describe(NAME).depth == 3
+
+
+def test_a_full_disk_names_the_folder(hub, monkeypatch):
+    def full(*arguments, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(file_download, "http_get", full)
+    with pytest.raises(ctxviz.CtxvizError, match=r"cannot be saved in .*hub: No space left"):
+        describe(NAME)
+
+
+def test_elmo_is_downloaded_by_name_under_its_official_file_names(hub):
+    stem = "elmo_2x1024_128_2048cnn_1xhighway"
+    hub.files[f"{stem}_options.json"] = shared("elmo/options.json").read_bytes()
+    hub.files[f"{stem}_weights.hdf5"] = shared("elmo/lm_weights.hdf5").read_bytes()
+    hub.broken = f"{stem}_weights.hdf5"
+    with pytest.raises(ctxviz.CtxvizError, match="Could not download"):
+        describe("elmo-small")
+    hub.broken = None
+    assert (describe("elmo-small").name, describe("elmo-small").depth) == ("elmo-small", 2)
