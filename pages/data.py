@@ -5,13 +5,15 @@ from pathlib import Path
 import streamlit as st
 
 from ctxviz.ui import data
+from ctxviz.ui.concordance import concordance
 from ctxviz.ui.data.adding import show_adding
-from ctxviz.ui.data.lines import show_lines, show_problems
+from ctxviz.ui.data.problems import show_problems
 from ctxviz.ui.data.shelf import show_shelf
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.pickers import sidebar
 from ctxviz.ui.result import show
 from ctxviz.ui.state import PageState
+from ctxviz.views.base import Result
 from ctxviz.views.sources import open_source
 from ctxviz.views.uses import UsesView
 
@@ -20,10 +22,14 @@ state = PageState(UsesView)
 with guarded():  # data that cannot be opened must not keep the user from importing it again
     sidebar(state)
 
+
+def draw_uses(_: Result) -> None:
+    uses = state.view.uses()
+    show_problems(uses.problems)
+    concordance(open_source(state.view.data), uses, state.view.sense_styles(uses))
+
+
 if not show_adding(state):
     with guarded():
-        view, source = state.view, open_source(state.view.data)
-        uses = view.uses()
-        show_problems(source.problems)
-        show(view, result=view.result_for(uses), draw=lambda _: show_lines(source, uses, view.sense_styles(uses)))
+        show(state.view, draw=draw_uses)
     show_shelf(state)

@@ -30,6 +30,7 @@ from ctxviz.data.tables.table import Table
 from ctxviz.data.wordnet import find_wordnet, with_glosses
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError, suggest
+from ctxviz.runtime.wording import counted
 
 STARTER = "starter"
 STARTER_NAME = "Starter set"
@@ -61,8 +62,7 @@ def read(
 
 
 def left_out(source: Source | Dataset) -> str:
-    count = len(source.problems)
-    rows = "1 row" if count == 1 else f"{count:,} rows"
+    rows = counted(len(source.problems), "row")
     return f"{rows} of {source.name} could not be used. {describe_problems(source.problems)}."
 
 

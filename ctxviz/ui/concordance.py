@@ -1,34 +1,76 @@
-"""Uses as keyword-in-context lines."""
+"""Uses as keyword-in-context lines, each of which opens on its passage and its other columns."""
 
 from collections.abc import Mapping
 from html import escape
+from pathlib import Path
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
+from ctxviz.data.dataset import USE_COLUMNS, Dataset
+from ctxviz.data.source import Source
+from ctxviz.data.tables.table import cell_text
+from ctxviz.data.wordnet import sense_names
 from ctxviz.figures.html_table import dot_html, marked_html
-from ctxviz.figures.theme import UNLABELLED, Style
-from ctxviz.figures.typeset import marked
-from ctxviz.ui.text import notes
+from ctxviz.figures.theme import Style
+from ctxviz.figures.typeset import ELLIPSIS, marked
+from ctxviz.ui import text
 
-MOST_LINES = 300
+_LINES_A_PAGE = 100
+_REACH = 3  # sentences on each side
+_SHOWN_ALREADY = {*USE_COLUMNS, "document", "sentence_number"}
 
 
-def concordance(uses: pd.DataFrame, styles: Mapping[str, Style], *, column: str = "sense") -> None:
-    """Lines aligned on their targets, each with its value in `column`."""
+def concordance(source: Source, data: Dataset, styles: Mapping[str, Style], *, column: str = "sense") -> None:
+    """Each line ends with its value in `column`, or failing that with its document."""
+    st.html(Path(__file__).with_suffix(".css"))
+    starts = range(0, len(data), _LINES_A_PAGE)
+    lines, first = st.container(), 0
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.notes(["Click a line for its whole sentence, the text around it and its other columns."])
+        if len(starts) > 1:
+            first = st.selectbox(
+                "Lines",
+                starts,
+                format_func=lambda start: f"Lines {start + 1:,}–{min(start + _LINES_A_PAGE, len(data)):,}",
+                label_visibility="collapsed",
+                key=f"lines of {data.fingerprint}",
+                width=190,
+            )
+    if column not in data.uses and "document" in data.uses and data.uses["document"].nunique() > 1:
+        column = "document"
+    page = data.take(slice(first, first + _LINES_A_PAGE))
+    names = sense_names(page, characters=60) if column == "sense" else {}
     rows = []
-    for use in uses.head(MOST_LINES).to_dict("records"):
-        line = marked(" ".join(use["sentence"].split("\n")), use["start"], use["end"], context=120)
-        tag = ""
-        if column in use:
-            value = "" if pd.isna(use[column]) else str(use[column])
-            dot = dot_html(styles.get(value, UNLABELLED).colour) if value else ""
-            tag = f'<td class="cv-sense">{dot}{escape(value)}</td>'
-        rows.append(
-            f'<tr title="{escape(use["sentence"][:600])}">'
-            f'<td class="cv-left"><bdi>{escape(line.before)}</bdi></td>'
-            f"<td>{marked_html(line._replace(before=''))}</td>{tag}</tr>"
-        )
-    st.html(f'<div class="cv-concordance" tabindex="0"><table>{"".join(rows)}</table></div>')
-    if len(uses) > MOST_LINES:
-        notes([f"The first {MOST_LINES} of {len(uses):,} lines; the CSV has them all."])
+    for use in page.uses.to_dict("records"):
+        value = cell_text(use.get(column, ""))
+        tag = dot_html(styles[value].colour if value in styles else "") + escape(names.get(value, value))
+        rows.append(f"<details>{_line(use, tag)}<div>{_passage(source, use)}{_other_cells(use)}</div></details>")
+    lines.html(f'<div class="cv-lines">{"".join(rows)}</div>')
+
+
+def _line(use: dict[Any, Any], tag: str) -> str:
+    line = marked(use["sentence"].replace("\n", " "), use["start"], use["end"], context=120)
+    # The left context is cut on its left; without the mark, its last space would go there too.
+    left = f'<span class="cv-left"><bdi>{escape(line.before)}&lrm;</bdi></span>'
+    tag = f'<span class="cv-tag">{tag}</span>' if tag else ""
+    return f"<summary>{left}<span>{marked_html(line._replace(before=''))}</span>{tag}</summary>"
+
+
+def _passage(source: Source, use: dict[Any, Any]) -> str:
+    own = marked_html(marked(use["sentence"], use["start"], use["end"]))
+    document, own_number = cell_text(use.get("document", "")), cell_text(use.get("sentence_number", ""))
+    around = source.surroundings(document, int(own_number), _REACH) if own_number.isdecimal() else []
+    parts, previous = [], None
+    for number, sentence in around:
+        if previous is not None and number > previous + 1:  # a dataset keeps only sentences with a target
+            parts.append(ELLIPSIS)
+        parts.append(own if number == int(own_number) else f'<span class="cv-around">{escape(sentence)}</span>')
+        previous = number
+    return f'<p class="cv-reading" dir="auto">{" ".join(parts) or own}</p>'
+
+
+def _other_cells(use: dict[Any, Any]) -> str:
+    names = ["document", *(name for name in use if name not in _SHOWN_ALREADY)]
+    cells = (f"{name}: {cell[:300]}" for name in names if (cell := cell_text(use.get(name, ""))))
+    return f'<p class="cv-notes">{escape(" · ".join(cells))}</p>'

@@ -9,13 +9,12 @@ from ctxviz.data.inflection import check_language
 from ctxviz.data.narrowing import Hits, narrow
 from ctxviz.data.selection import Selection
 from ctxviz.data.source import Source, UnknownWord, ranked
-from ctxviz.data.tokens import fold
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
-from ctxviz.ui.data.filters import active_filters, filter_controls
+from ctxviz.ui.data.filters import active_filters, filter_controls, form_switches
 from ctxviz.ui.state import PageState
 from ctxviz.views.sources import language_of, open_source
-from ctxviz.views.uses import counted
 
 MOST_USES_AT_ONCE = 3000  # of a dataset that opens on all its words
 _SUGGESTIONS = 300
@@ -35,13 +34,13 @@ def word_picker(state: PageState[Any], *, several: bool = False) -> None:
         hits = source.find(state.view.word, state.view.language)
         _settle_filters(state, hits)
         forms = dict(ranked(hits.forms)) if state.view.word else {}
-        if len(forms) <= _FORMS_IN_SIGHT:
-            _form_switches(state, forms, "collapsed")
+        if 1 < len(forms) <= _FORMS_IN_SIGHT:
+            form_switches(state, forms, labelled=False)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             _sample_size(state, source)
             with st.popover("Filter", type="tertiary", size="small", key="word-filters"):
                 if len(forms) > _FORMS_IN_SIGHT:
-                    _form_switches(state, forms, "visible")
+                    form_switches(state, forms, labelled=True)
                 filter_controls(state, hits)
         hidden = state.view.without_form if len(forms) > _FORMS_IN_SIGHT else ()
         text.notes(active_filters(replace(state.view.selection, without_form=hidden)))
@@ -95,25 +94,6 @@ def _word_box(state: PageState[Any], suggestions: list[str], several: bool) -> N
         st.multiselect("Words", options, placeholder="All words", select_all=False, **shared, **state.bind("word"))
     else:
         st.selectbox("Word", options, **shared, **state.bind("word", show=lambda word: next(iter(word), None)))
-
-
-def _form_switches(state: PageState[Any], counts: dict[str, int], label_visibility: Any) -> None:
-    if len(counts) < 2:
-        return
-    st.pills(
-        "Forms",
-        counts,
-        selection_mode="multi",
-        format_func=lambda form: f"{text.label(form)} :gray[{counts[form]:,}]",
-        label_visibility=label_visibility,
-        size="small",
-        wrap=True,
-        **state.bind(
-            "without_form",
-            show=lambda without: [form for form in counts if form not in map(fold, without)],
-            read=lambda kept: [form for form in counts if form not in kept],
-        ),
-    )
 
 
 def _sample_size(state: PageState[Any], source: Source) -> None:

@@ -6,9 +6,9 @@ from typing import ClassVar
 import pandas as pd
 
 from ctxviz.data.dataset import Dataset
-from ctxviz.data.source import ranked
 from ctxviz.data.wordnet import lacks_glosses, sense_names
 from ctxviz.figures.typeset import Cell, TypesetTable, marked
+from ctxviz.runtime.wording import counted
 from ctxviz.views.base import Result
 from ctxviz.views.data_view import DataView
 
@@ -51,18 +51,14 @@ class UsesView(DataView):
         return TypesetTable((Cell("Use"), Cell("Sense")) if names else (Cell("Use"),), (tuple(rows),))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _reading(data: Dataset) -> str:
     amount = f"A seeded sample of {len(data):,} of {data.total:,} uses" if data.total else counted(len(data), "use")
     if data.pairs is not None and len(data.pairs):
         amount += f" in {counted(len(data.pairs), 'pair')}"
     if not data.has_senses:
         return f"{amount}, with no sense labels."
-    senses = len(data.uses[["word", "sense"]].dropna().drop_duplicates())
-    if senses == 1 or data.uses["word"].nunique() > 1:
-        return f"{amount}, labelled with {counted(senses, 'sense')}."
-    sense, count = next(iter(ranked(data.uses["sense"]).items()))
-    return f"{amount}, labelled with {senses} senses; the most frequent, with {count:,}, is “{sense_names(data)[str(sense)]}”."
+    sizes = data.uses.groupby(["word", "sense"]).size().sort_values(ascending=False)
+    labelled = f"{amount}, labelled with {counted(len(sizes), 'sense')}"
+    if len(sizes) == 1 or sizes.iloc[0] == sizes.iloc[1] or data.uses["word"].nunique() > 1:
+        return f"{labelled}."
+    return f"{labelled}; the most frequent, with {sizes.iloc[0]:,}, is “{sense_names(data)[sizes.index[0][1]]}”."

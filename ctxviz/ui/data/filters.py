@@ -1,5 +1,6 @@
-"""Narrowing a word's uses: by any column, by the size of a sense, by language and by sampling."""
+"""Narrowing a word's uses: by form, by any column, by the size of a sense, by language and by sampling."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ from ctxviz.data.inflection import LANGUAGES
 from ctxviz.data.narrowing import ISO_DATE, Hits, conditions_of
 from ctxviz.data.selection import Selection
 from ctxviz.data.tables.table import cell_text
+from ctxviz.data.tokens import fold
 from ctxviz.ui import text
 from ctxviz.ui.state import PageState
 
@@ -18,29 +20,42 @@ _RANGE_FROM = 8  # distinct numbers or dates
 _WIDTH = 320
 
 
+def form_switches(state: PageState[Any], counts: dict[str, int], *, labelled: bool) -> None:
+    without = set(map(fold, state.view.without_form))
+    st.pills(
+        "Forms",
+        counts,
+        selection_mode="multi",
+        default=[form for form in counts if form not in without],
+        format_func=lambda form: f"{text.label(form)} :gray[{counts[form]:,}]",
+        label_visibility="visible" if labelled else "collapsed",
+        width=_WIDTH if labelled else "content",
+        size="small",
+        wrap=True,
+        **_editing(state, "without_form", lambda kept: [form for form in counts if form not in kept]),
+    )
+
+
 def filter_controls(state: PageState[Any], hits: Hits) -> None:
-    conditions = conditions_of(state.view.where, hits.columns)
+    view, conditions = state.view, conditions_of(state.view.where, hits.columns)
     columns = [name for name in hits.columns if name in conditions or name not in (*USE_COLUMNS, "sentence_number")]
     if columns:
         first = next(iter(conditions), columns[0])
-        column = st.selectbox("Column", columns, columns.index(first), key=f"column of {state.view.data}", width=_WIDTH)
+        column = st.selectbox("Column", columns, columns.index(first), key=f"column of {view.data}", width=_WIDTH)
         _value_control(state, column, hits.column(column), conditions)
     with st.container(horizontal=True, width=_WIDTH):
         if "sense" in hits.columns:
             help = "Senses with fewer uses than this are left out."
-            st.number_input("Smallest sense", min_value=0, help=help, **state.bind("min_sense"))
+            st.number_input("Smallest sense", 0, value=view.min_sense, help=help, **_editing(state, "min_sense"))
         help = "At most this many uses of a word go through the model; 0 for all."
-        st.number_input("Sample size", min_value=0, step=100, help=help, **state.bind("limit"))
-    language_box("Inflections", state.view.language, width=_WIDTH, **state.bind("language"))
+        st.number_input("Sample size", 0, value=view.limit, step=100, help=help, **_editing(state, "limit"))
+    language_box(view.language, width=_WIDTH, **_editing(state, "language"))
 
 
-def language_box(label: str, current: str, **options: Any) -> str:
-    names = {current: current} | LANGUAGES
+def language_box(current: str, **options: Any) -> str:
+    names = LANGUAGES if current in LANGUAGES else LANGUAGES | {current: current}
     help = "The language in which a word's other forms are found, such as “ran” for “run”."
-    offered = list(LANGUAGES if current in LANGUAGES else names)
-    if options["key"] not in st.session_state:
-        st.session_state[options["key"]] = current
-    return st.selectbox(label, offered, format_func=names.__getitem__, help=help, **options)
+    return st.selectbox("Language", list(names), list(names).index(current), names.__getitem__, help=help, **options)
 
 
 def active_filters(selection: Selection) -> list[str]:
@@ -49,6 +64,23 @@ def active_filters(selection: Selection) -> list[str]:
     parts += [f"without “{form}”" for form in selection.without_form]
     parts += [f"senses with {selection.min_sense} uses or more"] if selection.min_sense > 1 else []
     return [f"Only: {', '.join(parts)}."] if parts else []
+
+
+def _editing(
+    state: PageState[Any], name: str, read: Callable[[Any], Any] = lambda value: value, *, part: str = ""
+) -> dict[str, Any]:
+    """Like `state.bind`, for a widget that is given its value as its default and is made anew after a change.
+
+    A widget in a closed popover is not in the page, and never learns of a value that is set through its key.
+    """
+    changes = st.session_state.setdefault("filter changes", 0)
+    key = repr((name, part, changes, state.view.data, state.view.selection))
+
+    def changed() -> None:
+        st.session_state["filter changes"] += 1
+        state.set(**{name: read(st.session_state[key])})
+
+    return {"key": key, "on_change": changed}
 
 
 def _value_control(state: PageState[Any], name: str, column: pd.Series, conditions: dict[str, list[str]]) -> None:
@@ -60,26 +92,22 @@ def _value_control(state: PageState[Any], name: str, column: pd.Series, conditio
         return [f"{key}={value}" for key, kept in (conditions | {name: values}).items() for value in kept]
 
     steps = [cell_text(value) for value in counted.index.dropna().sort_values()] if _is_ordered(column) else []
-    ends = tuple(chosen[0].split("..")) if chosen else (*steps[:1], *steps[-1:])
+    whole = (*steps[:1], *steps[-1:])
+    ends = tuple(chosen[0].split("..")) if chosen else whole
     if len(steps) >= _RANGE_FROM and len(chosen) < 2 and len(ends) == 2 and set(ends) <= set(steps):
-        whole = (steps[0], steps[-1])
-        binding = state.bind(
-            "where",
-            show=lambda _: ends,
-            read=lambda kept: where([] if tuple(kept) == whole else ["..".join(kept)]),
-            key=f"range of {name}",
-        )
-        st.select_slider("Keep", steps, value=whole, format_func=text.label, width=_WIDTH, **binding)
+        binding = _editing(state, "where", lambda kept: where([] if kept == whole else ["..".join(kept)]), part=name)
+        st.select_slider("Keep", steps, ends, format_func=text.label, width=_WIDTH, **binding)
         return
     st.multiselect(
         "Keep",
         list(dict.fromkeys([*list(counts)[:_MOST_VALUES], *chosen])),
+        chosen,
         format_func=lambda value: f"{value or '(empty)'} · {counts[value]:,}" if value in counts else value,
         placeholder="Every value",
         accept_new_options=len(counts) > _MOST_VALUES,
         select_all=False,
         width=_WIDTH,
-        **state.bind("where", show=lambda _: chosen, read=where, key=f"values of {name}"),
+        **_editing(state, "where", where, part=name),
     )
 
 

@@ -14,11 +14,11 @@ from ctxviz.data.tables.table import cell_text
 from ctxviz.figures.html_table import table_html
 from ctxviz.figures.typeset import Cell, TypesetTable, marked
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
 from ctxviz.ui.data.filters import language_box
-from ctxviz.ui.data.lines import show_problems
+from ctxviz.ui.data.problems import show_problems
 from ctxviz.views.sources import keep
-from ctxviz.views.uses import counted
 from ctxviz.workspace.datasets import LONGEST_NAME, stored_datasets
 
 _ROWS_CHECKED = 2000
@@ -51,7 +51,7 @@ def offer_import(unread: Unread) -> str | None:
             name = st.text_input(
                 "Name", unread.name[:LONGEST_NAME], max_chars=LONGEST_NAME, key=f"name-{key}", width=260
             )
-            language = language_box("Language", "en", key=f"language-{key}", width=190)
+            language = language_box("en", key=f"language-{key}", width=190)
             replacing = _replacing(name, key)
         with top:
             columns = None if unread.table is None else _chosen_columns(unread.table.frame, key)
@@ -73,14 +73,14 @@ def _replacing(name: str, key: str) -> str | None:
 def _chosen_columns(frame: pd.DataFrame, key: str) -> dict[str, str | None]:
     """A box for each role. The rarer ones, unless they were recognised, wait behind a button."""
     guessed = guess_roles(frame)
-    is_paired = st.session_state.setdefault(f"pairs-{key}", "sentence1" in guessed)
+    is_paired = st.session_state.get(f"pairs-{key}", "sentence1" in guessed)
     roles = PAIR_ROLES if is_paired else USE_ROLES
     in_sight = [role for role in roles if role in _ALWAYS_IN_SIGHT or role in guessed]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         columns = {role: _role_box(role, frame, guessed, key) for role in in_sight}
         with st.popover("Other columns", type="tertiary"):
-            st.toggle("Each row is a pair of sentences", key=f"pairs-{key}")
-            with st.container(horizontal=True, gap="xsmall", width=470):
+            st.toggle("Each row is a pair of sentences", "sentence1" in guessed, key=f"pairs-{key}")
+            with st.container(horizontal=True, gap="xsmall", width=420):
                 columns |= {role: _role_box(role, frame, guessed, key) for role in roles if role not in in_sight}
     return columns if is_paired else columns | {"sentence1": None}
 
@@ -89,7 +89,7 @@ def _role_box(role: str, frame: pd.DataFrame, guessed: Roles, key: str) -> str |
     names = ["", *frame.columns]
     label = f"{_ROLE_NAMES[role.rstrip('12')]} {role[-1] if role[-1].isdigit() else ''}".strip()
     first = names.index(guessed.get(role, ""))
-    chosen = st.selectbox(label, names, first, format_func=lambda name: name or "—", key=f"{role}-{key}", width=145)
+    chosen = st.selectbox(label, names, first, format_func=lambda name: name or "—", key=f"{role}-{key}", width=128)
     return chosen or None
 
 

@@ -8,9 +8,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
 from ctxviz.ui.state import PageState
-from ctxviz.views.uses import counted
 from ctxviz.workspace import datasets
 from ctxviz.workspace.datasets import Stored
 from ctxviz.workspace.labels import count_labels

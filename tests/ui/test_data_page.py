@@ -1,0 +1,54 @@
+"""The parts of the Data page that need the catalogue or the server changed, run without a browser."""
+
+from unittest import mock
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ctxviz.data.catalogue import CATALOGUE
+from ctxviz.data.read import open_data
+from ctxviz.runtime import access
+from ctxviz.workspace import datasets
+from tests.data.publisher import closed_port, entry_at, publishing
+from tests.support import ROOT
+
+pytestmark = pytest.mark.usefixtures("home")
+
+
+def data_page(way="Files", **query):
+    page = AppTest.from_file(str(ROOT / "pages" / "data.py"), default_timeout=120)
+    page.session_state["way-0"] = way
+    page.query_params.update(query)
+    return page.run()
+
+
+def text_of(page):
+    assert not page.exception
+    return " ".join(element.proto.body for element in page.get("html"))
+
+
+def test_one_click_downloads_public_data_or_says_how_else_to_get_it(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with closed_port() as port, mock.patch.dict(CATALOGUE, {"banks": entry_at(port)}, clear=True):
+        page = data_page("Public data")
+        assert "Licence: CC0" in text_of(page)
+        assert f"get http://127.0.0.1:{port}/banks.csv another way" in text_of(page.button("get-banks").click().run())
+        with publishing() as server:
+            CATALOGUE["banks"] = entry_at(server.server_port)
+            assert "“bank” in Banks" in text_of(page.button("get-banks").click().run())
+    assert [stored.size for stored in datasets.stored_datasets()] == [100]
+
+
+def test_a_path_is_opened_unless_the_server_is_shared(tmp_path, monkeypatch):
+    (tmp_path / "novel.txt").write_text("The bank shut. It rained.")
+    page = data_page("Path")
+    assert "It rained." in text_of(page.text_input("Path-0").set_value(str(tmp_path / "novel.txt")).run())
+    monkeypatch.setattr(access, "shared_server", lambda: True)
+    assert "It rained." not in text_of(page.run())
+    assert "Path-0" not in [field.key for field in page.text_input]
+
+
+def test_a_corpus_opens_in_its_language_and_a_stale_filter_is_taken_off():
+    data_id = datasets.store(open_data(["Ils vont loin.", "Il faut aller."]), language="fr")
+    shown = text_of(data_page(data=data_id, word="aller", where="pos=verb"))
+    assert "2 uses, with no sense labels" in shown and "A filter was taken off" in shown
