@@ -1,5 +1,6 @@
 """A word's nearest words before any context: the static row of the "play" table."""
 
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -43,9 +44,15 @@ def _nearest(job: Job, word: str, k: int, spelt: list[str]) -> list[tuple[str, f
     )
     nearest, seen = [], {word.casefold()}
     for row in np.argsort(-cosines, kind="stable"):
-        if words[row].casefold() not in seen:
+        if words[row].casefold() not in seen and not _is_foreign_sign(words[row], word):
             seen.add(words[row].casefold())
             nearest.append((words[row], float(cosines[row])))
             if len(nearest) == k:
                 break
     return nearest
+
+
+def _is_foreign_sign(candidate: str, word: str) -> bool:
+    """Vocabularies hold single characters of many scripts, so little trained that they lie near any rare word."""
+    scripts = {unicodedata.name(text[:1] or " ", "").partition(" ")[0] for text in (candidate, word)}
+    return len(candidate) == 1 and len(scripts) > 1

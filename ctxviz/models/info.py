@@ -70,8 +70,14 @@ def describe(model: str | Path) -> ModelInfo:
     return info_at(find(model))
 
 
-@lru_cache(maxsize=64)
 def info_at(location: Location, device: str | None = None) -> ModelInfo:
+    return _info_at(location, device, notebook.folder())
+
+
+@lru_cache(maxsize=64)
+def _info_at(location: Location, device: str | None, notes: Path) -> ModelInfo:
+    """`notes` only keys the answer, so that each home gets its note."""
+
     def ask() -> dict[str, Any]:
         info = load(location, device).info
         return asdict(info) | {"widths": list(info.widths.values())}

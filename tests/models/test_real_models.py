@@ -68,3 +68,4 @@ def test_the_static_row_has_whole_words_only():
     words = static_neighbours(BERT, "play", 20)["word"].tolist()
     assert set(words[:3]) == {"plays", "playing", "played"}
     assert all(word.isalpha() for word in words)
+    assert all(word.isascii() for word in static_neighbours(BERT, "bat", 10)["word"] if len(word) == 1)
