@@ -46,23 +46,28 @@ def marked_points(page):
     )
 
 
-def lasso_left_part(page):
-    """Draw round about half of the points. Gives the ids of those inside."""
+def left_part(page):
+    """The corners of a loop round about half of the points, and the ids of those inside."""
     places = points(page)
     xs, ys = sorted(x for x, _ in places.values()), [y for _, y in places.values()]
     middle = range(len(xs) // 3, 2 * len(xs) // 3)
     gap = max(middle, key=lambda i: xs[i + 1] - xs[i])
     left, right, top, bottom = xs[0] - 8, round((xs[gap] + xs[gap + 1]) / 2), min(ys) - 8, max(ys) + 8
-    page.mouse.move(left, top)
+    corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top + 5)]
+    return corners, {use for use, (x, _) in places.items() if x < right}
+
+
+def draw_lasso(page, corners):
+    """The button stays down."""
+    page.mouse.move(*corners[0])
     page.mouse.down()
-    for corner in ((right, top), (right, bottom), (left, bottom), (left, top + 5)):
+    for corner in corners[1:]:
         page.mouse.move(*corner)
-    page.mouse.up()
-    return {use for use, (x, _) in places.items() if x < right}
 
 
 def go_to_layer(page, layer):
-    page.get_by_role("slider", name="Layer").fill(str(layer))
+    layers = page.evaluate("document.querySelector('.cv-map').chart.frames.names")
+    page.get_by_role("slider", name="Layer").fill(str(layers.index(str(layer))))
     wait_at_rest(page)
 
 

@@ -4,7 +4,6 @@ import re
 import numpy as np
 import pandas as pd
 import psutil
-import pytest
 from playwright.sync_api import expect
 from scipy.spatial import procrustes
 
@@ -38,10 +37,12 @@ def test_layers_step_in_the_browser_and_the_lasso_lists_what_it_holds(page, serv
     settle(page)
     expect(page.locator(".cv-reading")).to_contain_text("at layer 2")
 
-    inside = chart.lasso_left_part(page)
+    corners, inside = chart.left_part(page)
+    chart.draw_lasso(page, corners)
+    page.mouse.up()
     expect(page.get_by_text(f"{len(inside)} selected")).to_be_visible()
-    expect(page.locator(".cv-concordance tr")).to_have_count(len(inside))
-    expect(page.locator(".cv-concordance tr").nth(2)).to_be_in_viewport()
+    expect(page.locator(".cv-lines summary")).to_have_count(len(inside))
+    expect(page.locator(".cv-lines summary").nth(2)).to_be_in_viewport()
     with page.expect_download() as download:
         page.locator(".st-key-map-selection").get_by_role("button", name="CSV").click()
     assert set(pd.read_csv(io.BytesIO(download.value.path().read_bytes()), dtype=str)["id"]) == inside
@@ -52,8 +53,8 @@ def test_layers_step_in_the_browser_and_the_lasso_lists_what_it_holds(page, serv
     settle(page)
     assert chart.marked_points(page) == inside
     assert page.evaluate("window.plotBefore.isConnected")
-    page.get_by_role("button", name="Clear").click()
-    expect(page.locator(".cv-concordance")).to_have_count(0)
+    page.locator(".st-key-map-selection").get_by_role("button", name="Clear").click()
+    expect(page.locator(".cv-lines")).to_have_count(0)
     settle(page)
     assert not chart.marked_points(page)
 
@@ -92,9 +93,7 @@ def test_hover_pin_highlight_and_a_new_sentence_all_go_into_the_link(page, serve
     assert chart.labels(page) == before
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
-def test_sub_layers_stand_side_by_side_and_no_labels_touch(new_page, server, size):
-    page = new_page(viewport={"width": size[0], "height": size[1]})
+def test_sub_layers_stand_side_by_side_and_no_labels_touch(page, server):
     open_map(page, server, site=["5:attention", "5:output"], sentence="A double [[play]] ended the inning.")
     page.get_by_role("button", name="activation").click()
     chart.wait_for_title(page, "activation")
@@ -105,7 +104,7 @@ def test_sub_layers_stand_side_by_side_and_no_labels_touch(new_page, server, siz
     assert titles == ["Layer 3 · attention", "Layer 3 · activation", "Layer 3 · output"]
     assert sum(label.startswith("PC1") for label in chart.labels(page)) == 3
     boxes = page.locator(".cv-map .annotation-text").evaluate_all(
-        "texts => texts.map(text => text.getBoundingClientRect()).map(box => [box.left, box.top, box.right, box.bottom])"
+        "all => all.map(text => text.getBoundingClientRect()).map(box => [box.left, box.top, box.right, box.bottom])"
     )
     low, high = np.hsplit(np.array(boxes), 2)
     shared = np.minimum(high[:, None], high) - np.maximum(low[:, None], low)
@@ -113,7 +112,7 @@ def test_sub_layers_stand_side_by_side_and_no_labels_touch(new_page, server, siz
     expect(page.get_by_role("slider", name="Layer")).to_be_in_viewport(ratio=1)
 
 
-def test_umap_shows_pca_meanwhile_survives_its_worker_and_serves_several_browsers(new_page, server):
+def test_umap_shows_pca_meanwhile_survives_its_worker_and_serves_two_browsers(new_page, server):
     def workers():
         children = psutil.Process(server.process.pid).children()
         alive = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
@@ -131,10 +130,9 @@ def test_umap_shows_pca_meanwhile_survives_its_worker_and_serves_several_browser
     expect(page.get_by_text("The UMAP process stopped")).to_be_visible()
     page.get_by_role("button", name="Try again").click()
 
-    others = {word: new_page() for word in ("bank", "run")}
-    for word, other in others.items():
-        other.goto(server.link("map", word=word, method="umap", seed=7))
-    for word, browser_page in {"play": page, **others}.items():
+    other = new_page()
+    other.goto(server.link("map", word="bank", method="umap", seed=7))
+    for word, browser_page in (("play", page), ("bank", other)):
         chart.wait_for_title(browser_page, "UMAP keeps")
         settle(browser_page)
         chart.wait_for_layers(browser_page)

@@ -20,7 +20,6 @@ _WORDS_AROUND = 12  # on each side of the target
 class Arrow(NamedTuple):
     label: str
     tip: np.ndarray  # in the plane's own axes; its length is the correlation or the loading
-    detail: str
 
 
 @dataclass(frozen=True)
@@ -81,23 +80,13 @@ def word_arrows(points: np.ndarray, words: ContextWords, most: int) -> list[Arro
     )
     correlations = np.sqrt(squared[telling])
     tips = slopes[telling] * (correlations / np.linalg.norm(slopes[telling], axis=1))[:, None]
-    return [
-        Arrow(
-            words.vocabulary[telling[i]],
-            tips[i],
-            f"r = {correlations[i]:.2f}, in {counts[telling[i]]:,} uses",
-        )
-        for i in _longest_all_round(tips, most)
-    ]
+    return [Arrow(words.vocabulary[telling[i]], tips[i]) for i in _longest_all_round(tips, most)]
 
 
 def loading_arrows(components: Components, most: int) -> list[Arrow]:
     """Where one step along a single dimension of the vectors moves a point."""
     tips = components.loadings.astype(np.float64)
-    return [
-        Arrow(f"dim {i}", tips[i], f"loadings {tips[i, 0]:.2f} on PC1, {tips[i, 1]:.2f} on PC2")
-        for i in _longest_all_round(tips, most)
-    ]
+    return [Arrow(f"dim {i}", tips[i]) for i in _longest_all_round(tips, most)]
 
 
 def _longest_all_round(tips: np.ndarray, most: int) -> list[int]:

@@ -125,8 +125,8 @@ def umap_layout(rows: np.ndarray, distances: np.ndarray, start: np.ndarray, **se
     try:
         if not wait([future], timeout=0.5 * worker().warm).done:
             with task(label) as advance:
-                while not wait([future], timeout=0.1).done:
-                    advance(0)
+                while not wait([future], timeout=1).done:
+                    advance(0)  # lets the caller give up
         return future.result()
     finally:
         future.cancel()

@@ -14,7 +14,7 @@ from ctxviz.analysis.projection.arrows import Arrow
 from ctxviz.data.dataset import Dataset
 from ctxviz.figures.map.grid import BARE_LAYOUT, FRAMED, WIDE, grid
 from ctxviz.figures.map.overlay import ARROWS_TRACE, AXES_TRACE, Callout, Canvas, Name, Spec, overlay
-from ctxviz.figures.map.points import Colouring, by_category, hover_text, legend_name, point_traces
+from ctxviz.figures.map.points import Colouring, by_category, hover_text, point_traces
 from ctxviz.figures.map.shapes import fan, island
 from ctxviz.figures.theme import GREY, Style, plain, translucent
 from ctxviz.figures.typeset import Marked, marked
@@ -87,9 +87,7 @@ class Map:
         trail.append(typed)
         islands = [(group, island(places, group.rows)) for group in self.colouring.shaded]
         names = [
-            Name(legend_name(group.name), group.marker["color"], ground.outline)
-            for group, ground in islands
-            if ground.stands_apart
+            Name(group.label, group.marker["color"], ground.outline) for group, ground in islands if ground.stands_apart
         ]
         callouts = [Callout(f"typed {i}", text, TYPED_COLOUR, typed[i]) for i, text in enumerate(self.typed)]
         for row in self.pinned:

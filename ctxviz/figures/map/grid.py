@@ -7,7 +7,7 @@ import numpy as np
 
 from ctxviz.figures.map.labels import text_size
 from ctxviz.figures.map.overlay import Canvas, Spec
-from ctxviz.figures.map.points import Colouring, legend_name
+from ctxviz.figures.map.points import Colouring
 from ctxviz.figures.theme import GRID, TEMPLATE
 
 # The widths that labels are placed for. A wider figure only adds room between them.
@@ -33,7 +33,7 @@ def grid(count: int, colouring: Colouring, full_width: int) -> tuple[Spec, list[
     wide = full_width >= WIDE
     columns = (2 if count == 4 else min(count, 3)) if wide else 1
     rows = math.ceil(count / columns)
-    entries = [text_size([legend_name(group.name)], 14)[0] + 50 for group in colouring.groups if group.name]
+    entries = [text_size([group.label], 14)[0] + 50 for group in colouring.groups if group.name]
     colour_bar = any("colorbar" in group.marker for group in colouring.groups)
     # One panel is wider than most clouds, so its legend stands beside it.
     beside = wide and count == 1 and not colour_bar

@@ -12,7 +12,8 @@ from ctxviz.analysis.space import unit
 
 _CELL = 6  # pixels a side, of the grid on which ink is counted
 _GAP = 2
-_ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+_POINT = 10  # the cost of covering one, in the units of 8 pixels of distance
+_ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
@@ -47,12 +48,16 @@ class Room:
     def __init__(self, half: np.ndarray, points: np.ndarray) -> None:
         self._half = half
         self._ink = np.zeros(np.ceil(2 * half / _CELL).astype(int) + 1)
-        self._ink[tuple(self._cells(points).T)] = 1
+        self._ink[tuple(self._cells(points).T)] = _POINT
         self._centres, self._halves = np.empty((0, 2)), np.empty((0, 2))
 
     def draw_line(self, start: np.ndarray, end: np.ndarray, weight: float) -> None:
         along = np.linspace(start, end, int(np.linalg.norm(end - start) / _CELL) + 2)
         self._ink[tuple(self._cells(along).T)] += weight
+
+    def draw_outline(self, corners: np.ndarray, weight: float) -> None:
+        for start, end in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+            self.draw_line(start, end, weight)
 
     def reserve(self, centre: np.ndarray, size: np.ndarray) -> None:
         self._centres = np.vstack([self._centres, centre])
@@ -74,10 +79,11 @@ class Room:
         self, size: np.ndarray, outline: np.ndarray, towards: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray] | None:
         """Take the best free spot just outside an outline. Gives the corner that it touches, and its centre."""
-        directions = unit(outline - outline.mean(axis=0))
-        centres = outline + (_to_edge(size, directions) + 3)[:, None] * directions
-        best = self._take(size, centres, _turned_away(directions, towards), insist=False)
-        return None if best is None else (outline[best], centres[best])
+        distances = np.array([[3], [12]])
+        corners = outline[(outline @ _DIRECTIONS.T).argmax(axis=0)]
+        centres = (corners + (_to_edge(size, _DIRECTIONS) + distances)[..., None] * _DIRECTIONS).reshape(-1, 2)
+        best = self._take(size, centres, (distances / 2 + _turned_away(_DIRECTIONS, towards)).ravel(), insist=False)
+        return None if best is None else (corners[best % len(corners)], centres[best])
 
     def _take(self, size: np.ndarray, centres: np.ndarray, cost: np.ndarray, insist: bool) -> int | None:
         half = size / 2

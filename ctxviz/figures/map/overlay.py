@@ -86,7 +86,9 @@ def overlay(
     scale = min((canvas.to_edge(origin, arrow.tip, inset) for arrow in arrows), default=0)
     tips = [origin + scale * arrow.tip for arrow in arrows]
     for tip in tips:
-        room.draw_line(origin, tip, 3)
+        room.draw_line(origin, tip, 2)
+    for name in names:
+        room.draw_outline(name.outline[::5], 0.7)
     for callout in callouts:
         room.reserve(callout.at, np.array([16, 16]))
     axis_lines, axis_labels = _axes(canvas, room, origin, axes)
@@ -110,7 +112,7 @@ def _axes(canvas: Canvas, room: Room, origin: np.ndarray, axes: Sequence[Arrow])
         near_end = ends[1] - axis.tip * (np.abs(axis.tip) @ size) / 2
         centre = room.place(size, near_end, axis.tip[::-1], (2, 8), insist=True)
         label = _beside(canvas, f"axis {i} {forwards}", plain(axis.label), near_end, centre)
-        labels.append({**label, "font": font, "hovertext": axis.detail})
+        labels.append({**label, "font": font})
     return _lines(strokes), labels
 
 
@@ -122,13 +124,13 @@ def _arrows(
         size = text_size([arrow.label], canvas.font_size)
         if np.linalg.norm(tip - origin) < 2 * _HEAD:
             continue
-        if (centre := room.place(size, tip, arrow.tip, (3, 8), insist=False)) is None:
+        if (centre := room.place(size, tip, arrow.tip, (3, 8, 14), insist=False)) is None:
             continue
         back = -_HEAD * arrow.tip / np.linalg.norm(arrow.tip)
         side = 0.4 * np.array([-back[1], back[0]])
         strokes[arrow.label] = [origin, tip, tip + back + side, tip, tip + back - side]
         label = _beside(canvas, f"arrow {arrow.label}", f"<i>{plain(arrow.label)}</i>", tip, centre)
-        labels.append({**label, "font": {"size": canvas.font_size}, "hovertext": arrow.detail})
+        labels.append({**label, "font": {"size": canvas.font_size}})
     return _lines(strokes), labels
 
 
@@ -148,7 +150,7 @@ def _callout(canvas: Canvas, room: Room, callout: Callout, origin: np.ndarray) -
     lines, markup = in_lines(marked(str(callout.sentence), *span, context=context), width)
     font_size = canvas.font_size - 1
     size = text_size(lines, font_size) + 8
-    centre = room.place(size, callout.at, callout.at - origin, (16, 28, 45, 70, 100, 140, 190), insist=True)
+    centre = room.place(size, callout.at, callout.at - origin, (16, 28, 42, 58, 76, 100, 130, 165, 210), insist=True)
     assert centre is not None
     room.draw_line(callout.at, centre, 3)
     tail = dict(zip(("ax", "ay"), np.round(centre, 1).tolist(), strict=True))

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.figures.map.shapes import FEWEST_ON_AN_ISLAND
-from ctxviz.figures.theme import GREY, PALETTE, SEQUENTIAL, UNLABELLED, Style, category_styles, plain
+from ctxviz.figures.theme import GREY, PALETTE, SEQUENTIAL, UNLABELLED, Style, plain
 from ctxviz.figures.typeset import ELLIPSIS, Marked, marked
 
 WEBGL_FROM = 3_000  # points in a figure
@@ -29,6 +30,12 @@ class Group:
     marker: dict[str, Any]
     dimmed: bool = False
     is_category: bool = False  # one value, not a remainder
+    gloss: str = ""  # what a reader is shown instead of a name that is a key
+
+    @property
+    def label(self) -> str:
+        text = self.gloss or self.name
+        return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1].rstrip() + ELLIPSIS
 
 
 @dataclass(frozen=True)
@@ -52,12 +59,14 @@ def one_colour(count: int) -> Colouring:
 
 
 def by_category(
-    values: Iterable[Any], styles: Mapping[str, Style] | None = None, highlight: Collection[str] = ()
+    values: Iterable[Any],
+    styles: Mapping[str, Style],
+    highlight: Collection[str] = (),
+    glosses: Mapping[str, str] = MappingProxyType({}),
 ) -> Colouring:
-    """`styles` gives the legend's order; without it the most frequent value comes first."""
+    """`styles` gives the legend's order."""
     column = pd.Series(list(values), dtype="string")
     counts = column.value_counts()
-    styles = styles or category_styles(counts.index)
     own_entry = {*counts.index[:MOST_GROUPS], *highlight}
     named = [name for name in styles if name in own_entry and name in counts]
     rest = len(counts) - len(named)
@@ -73,11 +82,12 @@ def by_category(
             {"color": style.colour, "symbol": style.symbol},
             dimmed=bool(highlight) and name not in highlight,
             is_category=name in named,
+            gloss=glosses.get(name, ""),
         )
         for name, mask, style in masks
         if mask.any()
     ]
-    return Colouring(groups, column.fillna("").tolist())
+    return Colouring(groups, [glosses.get(name, name) for name in column.fillna("").tolist()])
 
 
 def by_number(values: pd.Series, title: str) -> Colouring:
@@ -108,7 +118,7 @@ def point_traces(data: Dataset, colouring: Colouring, panels: int) -> list[dict[
             "type": "scatter" if crowd < WEBGL_FROM else "scattergl",
             "mode": "markers",
             "meta": "uses",
-            "name": plain(legend_name(group.name)),
+            "name": plain(group.label),
             "legendgroup": group.name,
             "showlegend": bool(group.name),
             "ids": ids[group.rows],
@@ -130,10 +140,6 @@ def point_traces(data: Dataset, colouring: Colouring, panels: int) -> list[dict[
 def _hover_lines(data: Dataset) -> np.ndarray:
     uses = data.uses[["sentence", "start", "end"]].to_numpy()
     return np.array([hover_text(marked(*use, context=110)) for use in uses], dtype=object)
-
-
-def legend_name(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1].rstrip() + ELLIPSIS
 
 
 def hover_text(sentence: Marked, footnote: str = "") -> str:

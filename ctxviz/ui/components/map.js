@@ -6,19 +6,6 @@ const QUIET_MS = 350;
 const UNDER_THE_PLOT = 68; // pixels for the player and a line of text
 const ROOM_FOR_LINES = 200;
 
-function loadPlotly(address) {
-  window.ctxvizPlotly ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: address });
-    script.onload = () => resolve(window.Plotly);
-    script.onerror = () => {
-      window.ctxvizPlotly = null;
-      reject(new Error("The map's drawing library did not load. Reload the page."));
-    };
-    document.head.append(script);
-  });
-  return window.ctxvizPlotly;
-}
-
 class MapChart {
   constructor(root, Plotly, serial) {
     this.root = root;

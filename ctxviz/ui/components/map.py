@@ -16,7 +16,7 @@ from starlette.routing import BaseRoute, Route
 import ctxviz.figures
 
 _HERE = Path(__file__).parent
-_SCRIPTS = (Path(ctxviz.figures.__file__).with_name("frames.js"), _HERE / "map.js")
+_SCRIPTS = (Path(ctxviz.figures.__file__).with_name("frames.js"), _HERE / "plotly.js", _HERE / "map.js")
 _PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 PLOTLY_ROUTE = f"/ctxviz/plotly-{plotly.__version__}.js"
 _HTML = """

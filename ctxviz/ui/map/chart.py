@@ -1,15 +1,18 @@
 """The Map page's chart, what its events do to the view, and the lines that its lasso holds."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.ui import text
 from ctxviz.ui.components.map import MapEvent, clear_selection, map_chart
-from ctxviz.ui.concordance import concordance
+from ctxviz.ui.data.lines import show_lines
 from ctxviz.ui.map.controls import State, look_controls
 from ctxviz.views.map.track import sites_along
 from ctxviz.views.map.view import MOST_PINS, MapResult
+from ctxviz.views.sources import open_source
 
 _CHART = "map-chart"
 _HINT = "Draw round points to read their lines. Click a point to pin its sentence, or a legend entry to highlight it."
@@ -56,11 +59,8 @@ def _selection(state: State, data: Dataset, result: MapResult, ids: list[str]) -
             icon=":material/download:",
         )
         st.button("Clear", type="tertiary", icon=":material/close:", on_click=clear_selection, args=(_CHART,))
-    colours = state.view.colours(data)
-    if colours.names is None:
-        concordance(data.uses[chosen], state.view.sense_styles(data))
-    else:
-        concordance(data.uses.assign(sense=colours.names)[chosen], colours.styles)
+    st.html(Path(__file__).parent.parent / "data" / "page.css")
+    show_lines(open_source(state.view.data), data.take(chosen.to_numpy()), state.view.sense_styles(data))
 
 
 def _move_to(state: State, layer: int) -> None:

@@ -91,13 +91,14 @@ def look_controls(state: State, data: Dataset) -> None:
             width=170,
             **state.bind("colour"),
         )
-        choices = state.view.colours(data).categories
+        colours = state.view.colours(data)
         st.multiselect(
             "Highlight",
-            choices,
+            colours.categories,
+            format_func=lambda name: colours.glosses.get(name, name),
             placeholder="Nothing",
             select_all=False,
-            disabled=not choices,
+            disabled=not colours.categories,
             width=270,
             **state.bind("highlight"),
         )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ctxviz.data.dataset import USE_COLUMNS, Dataset
+from ctxviz.data.wordnet import sense_names
 from ctxviz.figures.map.points import Colouring, by_category, by_number, one_colour
 from ctxviz.figures.theme import Style, category_styles
 from ctxviz.runtime.errors import CtxvizError, suggest
@@ -40,6 +41,7 @@ class Colours:
             self.names = pd.Series(data.forms, dtype="string").str.lower()
         self.categories: list[str] = [] if self.names is None else list(self.names.value_counts().index)
         self.styles = sense_styles(data) if self.column == "sense" else category_styles(self.categories)
+        self.glosses = sense_names(data) if self.column == "sense" else {}
 
     def colouring(self, highlight: Sequence[str]) -> Colouring:
         for name in highlight:
@@ -48,7 +50,9 @@ class Colours:
                 raise CtxvizError(f"There is no {name!r} to highlight. {remedy}")
         if self.numbers is not None:
             return by_number(self.numbers, self.column)
-        return one_colour(self._count) if self.names is None else by_category(self.names, self.styles, highlight)
+        if self.names is None:
+            return one_colour(self._count)
+        return by_category(self.names, self.styles, highlight, self.glosses)
 
 
 def _as_numbers(values: pd.Series) -> pd.Series | None:

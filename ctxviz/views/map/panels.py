@@ -46,7 +46,7 @@ def panels_of(
 
 def _axes(plane: Plane, turn: np.ndarray) -> list[Arrow]:
     return [
-        Arrow(f"PC{i + 1} {share:.0%}", turn[i], f"Principal component {i + 1}: {share:.1%} of the variance")
+        Arrow(f"PC{i + 1} {share:.0%}", turn[i])
         for i, share in enumerate(plane.components.explained if plane.components else ())
         if share
     ]

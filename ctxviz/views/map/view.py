@@ -1,13 +1,11 @@
 """The Map view."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from ctxviz.analysis.projection.plane import Method
 from ctxviz.analysis.projection.umap_worker import worker
@@ -34,7 +32,6 @@ MOST_PINS = 8
 
 @dataclass(frozen=True, kw_only=True)
 class MapResult(Result):
-    narrow: Callable[[], go.Figure]
     legend: tuple[str, ...]  # how to read what is drawn besides the points
     complete: bool  # whether the figure has every layer that it will have
     drawing: str  # the same for figures that differ only in the layer they show

@@ -1,5 +1,6 @@
 """What a map says of itself."""
 
+import math
 from collections.abc import Sequence
 
 from ctxviz.analysis.projection.plane import UMAP_FEWEST, UMAP_MOST, Method, Plane
@@ -9,8 +10,8 @@ from ctxviz.models.sites import Site
 
 _LOPSIDED = 0.7  # a first component's share of the variance, among many distinct vectors
 _ARROWS = {
-    "words": "An arrow points the way along which a context word correlates most, and is as long as that correlation.",
-    "loadings": "An arrow is one dimension of the vectors, as long as its loading on the plane.",
+    "words": "An arrow points the way along which a context word correlates most, and is as long as that correlation",
+    "loadings": "An arrow is one dimension of the vectors, as long as its loading on the plane",
 }
 
 
@@ -59,8 +60,9 @@ def legend(drawn: Map, layer: int, plane: Plane, arrows: str) -> list[str]:
     notes = []
     if drawn.colouring.shaded:
         notes.append("A group is shaded where it has a part of the plane nearly to itself.")
-    if any(panel.arrows for panel in drawn.frames[layer]):
-        notes.append(_ARROWS[arrows])
+    if drawn_arrows := [arrow for panel in drawn.frames[layer] for arrow in panel.arrows]:
+        longest = max(drawn_arrows, key=lambda arrow: math.hypot(*arrow.tip))
+        notes.append(f"{_ARROWS[arrows]} (“{longest.label}”: {math.hypot(*longest.tip):.2f}).")
     if plane.components is None:
         notes.append("UMAP's axes mean nothing, and neither do the sizes of its clusters or the gaps between them.")
     elif len(drawn.frames) > 1 or len(drawn.frames[layer]) > 1:

@@ -44,3 +44,8 @@ def test_loadings_name_the_dimensions_that_vary():
     vectors[:, [7, 2]] *= [20, 10]
     arrows = loading_arrows(principal_components(vectors)[0], most=2)
     assert {arrow.label: arrow.tip.round().tolist() for arrow in arrows} == {"dim 7": [1, 0], "dim 2": [0, 1]}
+
+
+def test_a_function_word_counts_only_beside_the_target():
+    uses = pd.DataFrame({"word": "play", "sentence": ["In the play of a poet"], "start": 7, "end": 11})
+    assert context_words(Dataset.build(uses), seed=0).vocabulary == ["poet", "the play", "play of"]
