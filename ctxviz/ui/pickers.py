@@ -86,7 +86,7 @@ def _model_picker(state: PageState[Any]) -> None:
         offered = list(dict.fromkeys([*known_models(), state.view.model, *others]))
     else:
         offered = allowed
-        state.keep_within("model", allowed)
+        state.check("model", lambda model: access.check_model(model, DEFAULT_MODEL))
         if state.view.model not in allowed:
             state.assume(model=allowed[0])
     shared: dict[str, Any] = {"format_func": _short, "accept_new_options": allowed is None}

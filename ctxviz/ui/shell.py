@@ -64,6 +64,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 def _warm_up() -> None:
     """Load what the next click will need, but not while the first page wants the processor."""
     _first_page_shown.wait(timeout=10)
+    model, allowed = OPENING.get("model", DEFAULT_MODEL), access.allowed_models(DEFAULT_MODEL)
     with suppress(CtxvizError), downloads_forbidden():  # the page that needs the model says what is wrong
-        warm(OPENING.get("model", DEFAULT_MODEL))
+        warm(model if not allowed or model in allowed else allowed[0])
     warm_umap()

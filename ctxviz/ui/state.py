@@ -21,7 +21,7 @@ _FOLLOWS_THE_USER = {field.name for field in fields(DataView)} | {"site", "norma
 # Choices that lose their meaning when another changes.
 _OF_A_WORD = {"without_form", "sentence", "use", "pin", "pair", "highlight"}
 _OUTDATES = {
-    "word": _OF_A_WORD,
+    "word": _OF_A_WORD | {"limit"},
     "data": _OF_A_WORD | {"word", "where", "min_sense", "limit", "labels", "language"},
 }
 

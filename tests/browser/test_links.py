@@ -30,6 +30,8 @@ def test_choices_follow_the_user_and_a_link_reopens_them_on_a_fresh_server(new_p
         assert readings(again) == readings(page)
         assert query_of(again) == query
         expect(again.get_by_role("alert")).to_have_count(0)
+        again.get_by_text("More options").click()
+        expect(again.get_by_role("combobox", name="Vectors")).to_have_value("Centred")
 
 
 def test_back_undoes_a_choice(page, server):

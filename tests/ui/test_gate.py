@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from starlette.responses import PlainTextResponse
@@ -15,7 +16,9 @@ def status(listening, host):
     async def send(message):
         sent.append(message)
 
-    asyncio.run(Gate(PlainTextResponse("in"))({**scope, "server": (listening, 8501), "headers": headers}, None, send))
+    request = Gate(PlainTextResponse("in"))({**scope, "server": (listening, 8501), "headers": headers}, None, send)
+    with ThreadPoolExecutor() as elsewhere:  # Playwright may hold this thread's event loop
+        elsewhere.submit(asyncio.run, request).result()
     return sent[0]["status"]
 
 

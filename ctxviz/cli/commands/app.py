@@ -26,6 +26,7 @@ def start(
     """Start the app. A SOURCE is imported into the workspace and opened."""
     if not access.is_loopback(host) and not access.password():
         raise CtxvizError(f"Listening on {host} lets other machines in. Set a password in CTXVIZ_PASSWORD first.")
+    os.environ.setdefault("CTXVIZ_MODELS", model)  # whoever names it here allows it
     if port is not None:
         _check_free(host, port)
     opening = {"data": import_source(source) if source else None, "word": word, "model": model}
