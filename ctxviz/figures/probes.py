@@ -25,7 +25,7 @@ def scores_figure(panels: Sequence[Panel], sublayers: Sequence[str]) -> go.Figur
 
     A baseline far below the scores would flatten them, so it gets a strip past a break in the axis.
     """
-    figure = new_figure(height=410 if len(panels) == 1 else 470)
+    figure = new_figure(height=400 if len(panels) == 1 else 440)
     share, axes = (1 + _GAP) / len(panels), 0
     for i, panel in enumerate(panels):
         top, bottom = 1 - i * share, max(0.0, 1 - (i + 1) * share + _GAP)
@@ -148,13 +148,14 @@ def mix_figure(table: pd.DataFrame) -> go.Figure:
     variants = dict(list(table.groupby("variant", sort=False)))
     mixes = [name for name, rows in variants.items() if len(rows) > 1]
     colours = dict(zip(mixes, (PALETTE[5], PALETTE[6]), strict=True))
-    for name, pattern in zip(mixes, ("/", ""), strict=True):
+    patterns = dict(zip(mixes, ("/", ""), strict=True))
+    for name in mixes:
         rows = variants[name]
         figure.add_bar(
             x=rows["layer"],
             y=rows["weight"],
             name=f"{_greek(name).partition(', ')[2]} (γ = {rows['gamma'].iloc[0]:.2f})",
-            marker={"color": colours[name], "pattern": {"shape": pattern}},
+            marker={"color": colours[name], "pattern": _hatching(patterns[name])},
             hovertemplate="Layer %{x}: %{y:.3f}<extra></extra>",
         )
     scores = {"majority baseline": table["baseline"].iloc[0]}
@@ -165,7 +166,11 @@ def mix_figure(table: pd.DataFrame) -> go.Figure:
         orientation="h",
         xaxis="x2",
         yaxis="y2",
-        marker={"color": [colours.get(name, GREY) for name in scores], "opacity": [0.45, 1, 1, 1, 1]},
+        marker={
+            "color": [colours.get(name, GREY) for name in scores],
+            "opacity": [0.45, 1, 1, 1, 1],
+            "pattern": _hatching([patterns.get(name, "") for name in scores]),
+        },
         texttemplate="%{x:.1f}",
         textposition="outside",
         cliponaxis=False,
@@ -179,6 +184,10 @@ def mix_figure(table: pd.DataFrame) -> go.Figure:
         yaxis2={"anchor": "x2", "autorange": "reversed", "showgrid": False, "ticks": ""},
     )
     return figure.update_layout(xaxis2_tickvals=[0, 25, 50, 75, 100], yaxis2_ticksuffix=" ")
+
+
+def _hatching(shape: str | list[str]) -> dict[str, Any]:
+    return {"shape": shape, "fillmode": "overlay", "fgcolor": "white", "solidity": 0.2}
 
 
 def _greek(name: str) -> str:

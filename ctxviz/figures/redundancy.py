@@ -17,7 +17,7 @@ def redundancy_figure(
     table: pd.DataFrame, down: Sequence[Site], across: Sequence[Site], names: tuple[str, str]
 ) -> go.Figure:
     """A heatmap for each measure. The sites come grouped by sub-layer, and each group is set apart."""
-    figure = new_figure(height=480)
+    figure = new_figure(height=450)
     indexed = table.set_index(["layer1", "sublayer1", "layer2", "sublayer2"])
     rows, columns = _with_gaps(down), _with_gaps(across)
     for i, (measure, title) in enumerate(_MEASURES.items()):

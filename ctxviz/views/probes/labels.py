@@ -66,8 +66,9 @@ class LinearProbe(_LabelProbe):
 
     def controls(self, scores: pd.DataFrame) -> str:
         return (
-            f"Always answering with the commonest label gets {scores['baseline'].iloc[0]:.1f}%; the same probe "
-            f"trained on shuffled labels gets {scores['control'].min():.1f}% to {scores['control'].max():.1f}%."
+            f"Always answering with the commonest of the {self.labels.max() + 1} labels gets "
+            f"{scores['baseline'].iloc[0]:.1f}%; the same probe trained on shuffled labels gets "
+            f"{scores['control'].min():.1f}% to {scores['control'].max():.1f}%."
         )
 
     def present(self, tables: Tables) -> Result:

@@ -103,7 +103,7 @@ class SenseProbe(Experiment):
         drawn = self.view.drawn(self.view.sites)
         best = peak(scores, drawn)
         parts = ", ".join(f"{name} {score:.1f}" for name, score in baseline.drop("score").items())
-        notes = [f"Baseline, {self.baseline_name}: {baseline['score']:.1f}{f' ({parts})' if parts else ''}."]
+        notes = [f"Baseline, {self.baseline_name}: {baseline['score']:.1f}%{f' ({parts})' if parts else ''}."]
         unseen, tested = tables["counts"].iloc[0]
         if unseen:
             fate = "take the first sense" if self.first_senses else "count as wrong"

@@ -1,0 +1,70 @@
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import ctxviz
+from ctxviz.views.probes.view import Probes
+from ctxviz.views.sources import import_source
+from ctxviz.workspace import datasets
+from tests.browser.driver import query_of, settle, traces, visit
+from tests.support import SMALL_MODEL, shared
+
+
+@pytest.fixture
+def imported():
+    """Imports a path into the shared workspace for the length of a test, and gives its id."""
+    ids = []
+
+    def add(path):
+        ids.append(import_source(str(path)))
+        return ids[-1]
+
+    yield add
+    for data_id in ids:
+        datasets.delete(data_id)
+
+
+def test_the_page_opens_with_a_result_and_reopens_a_long_one(page, server, imported, tmp_path):
+    uses = ctxviz.read("starter", word="bank").uses[["word", "sentence", "start", "end", "sense"]]
+    pd.concat([uses] * 50).to_csv(tmp_path / "banks.csv", index=False)
+    long = Probes(model=SMALL_MODEL, train=imported(tmp_path / "banks.csv")).run()
+
+    page.goto(server.link("probes"))
+    drawn = {trace.get("name") for trace in traces(page, "wsd")}
+    best = Probes(model=SMALL_MODEL).run().table.query("sublayer in @drawn")["score"].max()
+    assert drawn >= {"attention", "activation", "output"}
+    expect(page.locator(".cv-reading")).to_contain_text(f"{best:.1f}% of uses")
+
+    page.get_by_text("Kept results").click()
+    page.get_by_role("button", name="1,600 uses").click()
+    expect(page.locator(".cv-reading")).to_have_text(long.reading)
+    settle(page)
+    assert "train" in query_of(page)
+
+
+def test_a_long_job_waits_to_be_asked_outlives_the_page_and_can_be_cancelled(page, server, imported):
+    treebank = imported(shared("ud-ewt/en_ewt-ud-dev.conllu"))
+    visit(page, server.link("probes", probe="pos", train=treebank))
+    expect(page.locator(".cv-reading")).to_contain_text("25,147 uses to read")
+    page.get_by_role("button", name="Run").click()
+    expect(page.get_by_test_id("stProgress")).to_contain_text("Running all-MiniLM")
+
+    page.goto("about:blank")
+    page.goto(server.link("probes", probe="paper"))
+    expect(page.get_by_text("Also running: Part of speech")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_test_id("stProgress")).to_have_count(0)
+
+    visit(page, server.link("probes", probe="pos", train=treebank))
+    expect(page.locator(".cv-notice")).to_have_text("This job was cancelled.")
+    expect(page.get_by_role("button", name="Run again")).to_be_visible()
+
+
+def test_compare_shades_the_chosen_sentence(page, server):
+    visit(page, server.link(sentence=["A Broadway [[play]].", "A <b>double</b> [[play]] at second."]))
+    words = page.locator(".cv-shaded span")
+    expect(words).to_have_text(["A", "Broadway"])
+    page.locator(".st-key-view-influence").get_by_text("B", exact=True).click()
+    expect(page.locator(".cv-shaded")).to_have_text("A <b>double</b> play at second.")
+    shades = words.evaluate_all("words => words.map(word => getComputedStyle(word).backgroundColor)")
+    assert len(shades) == 6 and len(set(shades)) > 3
