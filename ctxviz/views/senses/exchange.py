@@ -76,10 +76,10 @@ def import_labels(data_id: str, path: Path, *, annotator: str = "", language: st
 def _take_in(data_id: str, file: LabelFile, *, annotator: str, language: str, origin: str) -> Report:
     source = open_source(data_id)
     words = dict.fromkeys(row.get("word", "").strip() for row in file.rows.values())
-    if "" in words and not source.is_corpus:
-        uses = source.select(Selection(language=language)).uses
-    else:
-        uses = every_use(data_id, filter(None, words), language)
+    uses = every_use(data_id, filter(None, words), language)
+    if not source.is_corpus and words.keys() - set(uses["word"]):  # a row with no word, or a mistyped one
+        everything = source.select(Selection(language=language)).uses
+        uses = pd.concat([everything, uses[~uses["use_key"].isin(everything["use_key"])]])
     report, entries = Report(problems=list(file.problems)), []
     for read in read_entries(file.rows, UseFinder(uses), annotator):
         if isinstance(read, Problem):

@@ -26,25 +26,32 @@ class UseFinder:
     def __init__(self, uses: pd.DataFrame) -> None:
         self._index: dict[tuple[str, str], list[Use]] = defaultdict(list)
         for use in map(Use._make, uses[list(Use._fields)].to_numpy(dtype=object).tolist()):
-            for way in (("use_key", use.use_key), ("id", use.id), ("sentence", folded(use.sentence))):
+            for way in (("use_key", use.use_key), ("id", use.id), ("sentence", _wording(use.sentence))):
                 self._index[way].append(use)
 
     def find(self, row: Row) -> Use | None:
-        word, sentence = folded(row.get("word", "")), folded(row.get("sentence", ""))
+        word, sentence = folded(row.get("word", "")), _wording(row.get("sentence", ""))
 
         def named(way: str, value: str) -> list[Use]:
             return [use for use in self._index.get((way, value), []) if word in ("", folded(use.word))]
 
-        if len(found := named("use_key", row.get("use_key", "").strip().lower())) == 1:
+        key = row.get("use_key", "").strip().lower()
+        if len(found := named("use_key", key) or self._index.get(("use_key", key), [])) == 1:
             return found[0]
         by_id = named("id", row.get("id", "").strip())
         # An id alone proves little where there is a sentence: in another file it may be a row number.
         found = named("sentence", sentence) if sentence else by_id
+        found = [use for use in found if use.sentence == row.get("sentence")] or found
         if sentence and (start := _offset(row, "start")) is not None:
             found = [use for use in found if use.start == start]
         if len(found := [use for use in found if use in by_id] or found) > 1:
             raise CtxvizError(f"{len(found)} uses fit this row; give its id or use_key")
         return found[0] if found else None
+
+
+def _wording(sentence: str) -> str:
+    """What is left of a sentence once a word processor has had its way with quotes, dashes and spaces."""
+    return re.sub(r"\W+", "", sentence).casefold()
 
 
 def read_entries(rows: Mapping[str, Row], finder: UseFinder, annotator: str) -> Iterator[tuple[Entry, bool] | Problem]:

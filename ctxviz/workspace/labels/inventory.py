@@ -21,12 +21,14 @@ class Sense(NamedTuple):
 
 
 def tidy(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
+    """Without control characters, which would make two names that look like one."""
+    spaced = (" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in name)
+    return " ".join(unicodedata.normalize("NFC", "".join(spaced)).split())
 
 
 def folded(name: str) -> str:
-    """Names that differ only in case or spacing are one name."""
-    return tidy(name).casefold()
+    """Names that differ only in case, spacing or the width of their letters are one name."""
+    return unicodedata.normalize("NFKC", tidy(name)).casefold()
 
 
 def checked_name(name: str, of: str) -> str:

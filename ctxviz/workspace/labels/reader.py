@@ -83,6 +83,6 @@ def _rows(table: Table, columns: dict[str, str]) -> dict[str, Row]:
 
 
 def _check_version(name: str, rows: dict[str, Row]) -> None:
-    for version in {row.get(VERSION_COLUMN, "") for row in rows.values()}:
+    for version in {row.get(VERSION_COLUMN, "") for row in rows.values() if row["label"]}:
         if (number := re.match(r"\s*([0-9]{1,9})", version)) and int(number[1]) > FORMAT_VERSION:
             raise CtxvizError(f"{name} was written by a newer version of ctxviz. Upgrade ctxviz to import it.")

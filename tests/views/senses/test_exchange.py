@@ -111,6 +111,18 @@ def test_a_table_typed_by_hand_is_taken_and_each_bad_row_is_named(project, cli, 
     assert {label.mode for label in read_book(project.data, "bank").by("Cy").values()} == {"bulk"}
 
 
+def test_what_spreadsheets_and_word_processors_do_to_a_file_loses_no_label(project, cli, tmp_path):
+    rows = [
+        "word,sentence,use_key,label,annotator,label_format",
+        f"bank.,,{project.uses['use_key'][0]},=money\0,Ｃｙ,1",
+        'bank,"“Reeds hide the far bank, mostly,” she wrote 河岸.",,NA,cy,1',
+        "Total,,,,,2",
+    ]
+    (file := tmp_path / "mangled.csv").write_text("\n".join(rows), encoding="utf-8")
+    assert "2 labels added." in cli("senses", "import", project.path, file).err
+    assert own_labels(project, "Ｃｙ") == ["=money", None, None, None, "NA", None, None, None, None]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [

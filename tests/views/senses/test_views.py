@@ -17,7 +17,7 @@ from ctxviz.workspace.labels import read_book
 from ctxviz.workspace.labels.desk import Desk
 from tests.support import SMALL_MODEL, shared
 
-BAT = {"word": ("bat",), "model": SMALL_MODEL}
+BANK = {"word": ("bank",), "model": SMALL_MODEL}
 
 
 def test_labels_stand_in_for_the_datas_senses_on_other_pages(project):
@@ -115,34 +115,34 @@ def test_senses_can_start_from_wordnet():
 
 
 def test_the_command_the_function_and_the_page_give_the_same_clusters(cli):
-    view = ClustersView(**BAT, k=3)
+    view = ClustersView(**BANK, k=3)
     data = view.uses()
     clusters = ctxviz.cluster(ctxviz.extract(data, model=SMALL_MODEL), k=3).tolist()
-    table = cli("senses", "cluster", "starter", "--word", "bat", "--model", SMALL_MODEL, "--k", 3).table()
+    table = cli("senses", "cluster", "starter", "--word", "bank", "--model", SMALL_MODEL, "--k", 3).table()
     assert table["cluster"].tolist() == view.study(data).clusters(3).tolist() == clusters
     ari = adjusted_rand_score(data.uses["sense"], clusters)
-    assert ContingencyView(**BAT, k=3).run().table["ari"][0] == pytest.approx(ari)
+    assert ContingencyView(**BANK, k=3).run().table["ari"][0] == pytest.approx(ari)
 
 
 def test_the_best_site_scores_what_its_own_comparison_shows():
-    best = BestSiteView(**BAT).run().table.sort_values("ari").iloc[-1]
-    compared = ContingencyView(**BAT, site=(int(best["layer"]), best["sublayer"])).run()
+    best = BestSiteView(**BANK).run().table.sort_values("ari").iloc[-1]
+    compared = ContingencyView(**BANK, site=(int(best["layer"]), best["sublayer"])).run()
     assert compared.table["ari"][0] == pytest.approx(best["ari"])
 
 
 def test_review_brings_up_a_wrong_bulk_label_and_stores_no_suggestion(request):
-    view = ClustersView(**BAT)
+    view = ClustersView(**BANK)
     study = view.study(view.uses())
     request.getfixturevalue("home")  # only now, so that the vectors come from the shared cache
-    uses, desk = study.data.uses, Desk("starter", "bat", "Ann")
+    uses, desk = study.data.uses, Desk("starter", "bank", "Ann")
     for sense, rows in uses[:-5].groupby("sense"):
         desk.label(rows, name=f"my {sense}", mode="bulk")
     wrong = study.cards(2)[0].typical[0]
     other = next(sense for sense in uses["sense"] if sense != uses["sense"][wrong])
     desk.label(uses[wrong : wrong + 1], name=f"my {other}", mode="bulk")
-    before = read_book("starter", "bat")
+    before = read_book("starter", "bank")
     order = review_order(study, before, "Ann")
     assert wrong in order.index[:3]
     assert order["suggestion"][wrong] == f"my {uses['sense'][wrong]}"
     assert review_order(study, before, "Ann", skipped=[uses["use_key"][wrong]]).index[-1] == wrong
-    assert read_book("starter", "bat").labels == before.labels
+    assert read_book("starter", "bank").labels == before.labels

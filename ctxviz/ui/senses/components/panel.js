@@ -8,7 +8,7 @@ function el(tag, properties = {}, ...children) {
 }
 
 const span = (className, ...children) => el("span", { className }, ...children);
-const folded = (name) => name.normalize("NFC").trim().replace(/\s+/g, " ").toLowerCase();
+const folded = (name) => name.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const sentence = (use, className) =>
   el("p", { className, dir: "auto" }, use.before, el("mark", {}, use.target), use.after);

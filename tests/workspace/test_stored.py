@@ -1,0 +1,76 @@
+"""What version 0.1.0 wrote must open for good. Never write these files again: add a later version's beside them.
+
+The sentences are model-written and the labels model-labelled, under two made-up names.
+"""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ctxviz.views.codec import from_json
+from ctxviz.views.data_view import DataView
+from ctxviz.views.senses.exchange import import_labels
+from ctxviz.views.talk import file as talk_file
+from ctxviz.workspace import datasets, talks
+from ctxviz.workspace.labels import read_book
+from ctxviz.workspace.labels.desk import Desk
+
+STORED = Path(__file__).parent / "stored" / "0.1.0"
+
+
+@pytest.fixture
+def ids(home):
+    shutil.unpack_archive(STORED / "backup.zip", home)
+    return {item.name: item.id for item in datasets.stored_datasets()}
+
+
+def senses(data, whose, word="bank"):
+    return DataView(data=data, word=(word,), labels=whose).uses().uses["sense"].fillna("").tolist()
+
+
+def test_its_datasets_open(ids):
+    assert list(ids) == ["Banks", "Novel"]
+    assert [item.name for item in datasets.stored_datasets(deleted=True)] == ["Seals"]
+    uses = DataView(data=ids["Banks"]).uses().uses
+    assert uses[["id", "sentence", "sense", "year"]].iloc[4].tolist() == [
+        "e",
+        "Reeds hid the far bank near the café.",
+        "river",
+        2010,
+    ]
+    assert DataView(data=ids["Novel"], word=("play",)).uses().forms == ["played", "play"]
+
+
+def test_its_labels_find_their_uses(ids):
+    assert senses(ids["Banks"], "team") == ["money", "money", "river", "river", "river", ""]
+    assert senses(ids["Banks"], "Bo") == ["money", "river", "", "", "", ""]
+    assert senses(ids["Novel"], "Ann", "play") == ["", "theatre"]
+    book = read_book(ids["Banks"], "bank")
+    assert [sense[1:] for sense in book.inventory.senses] == [("money", ""), ("river", "the side of a river")]
+    assert (len(book.blind_by("Bo")), len(book.finals), len(book.stars)) == (2, 1, 1)
+    assert list(book.comments.values()) == ["A verb."]
+
+
+def test_its_history_goes_on(ids):
+    desk = Desk(ids["Banks"], "bank", "Ann")
+    desk.redo()
+    assert senses(desk.data, "Ann")[4:] == ["river", "rely"]
+    desk.undo()
+    assert desk.undo().description == "Merged “shore” into “river”"
+    assert senses(desk.data, "Ann")[4:] == ["shore", ""]
+
+
+def test_its_export_holds_the_same_labels(ids):
+    assert str(import_labels(ids["Banks"], STORED / "labels.csv")) == "0 labels added, 9 here already."
+
+
+def test_its_talk_opens_from_the_workspace_and_from_a_file(ids):
+    (talk,) = talks.talks()
+    title, from_file = talk_file.read((STORED / "talk.json").read_bytes(), "talk.json")
+    assert talk.title == title == "Banks"
+    for opening, table, figure in (talks.entries(talk.id), from_file):
+        assert opening.slide.notes == "Say hello."
+        assert [block[0][0].text for block in table.slide.picture.table.blocks] == ["money", "river"]
+        assert [bar["name"] for bar in figure.slide.picture.figure["data"]] == ["money", "river"]
+        assert from_json(table.recipe["view"]).run().table["uses"].tolist() == [2, 3]
