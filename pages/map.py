@@ -3,7 +3,7 @@ from dataclasses import replace
 import streamlit as st
 
 from ctxviz.analysis.projection.umap_worker import UmapStopped
-from ctxviz.ui.map.chart import show_chart
+from ctxviz.ui.map.chart import chart_is_on_screen, show_chart
 from ctxviz.ui.map.controls import main_controls, settle
 from ctxviz.ui.pickers import sidebar
 from ctxviz.ui.result import show
@@ -25,8 +25,10 @@ try:
     result = shown.run(patience=PATIENCE)
     if waiting:
         result = replace(result, title=f"{result.title}, by PCA until UMAP has started")
-    show(shown, result=result, draw=lambda _: show_chart(state, data, result))
-    if waiting or not result.complete:
+    provisional = waiting or not result.complete
+    show(shown, result=result, draw=lambda _: show_chart(state, data, result, provisional=provisional))
+    # Not before: a browser that is being sent progress puts off loading the chart.
+    if provisional and chart_is_on_screen():
         state.write_link()
         state.view.prepare(other_layers=not waiting)
         st.rerun()

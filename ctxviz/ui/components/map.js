@@ -49,6 +49,7 @@ class MapChart {
       this.send(); // Python took another figure to be here
     }
     this.drawPlayer();
+    if (data.reportBack) this.send();
   }
 
   async load(figure, drawing, layer) {

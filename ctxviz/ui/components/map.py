@@ -91,11 +91,13 @@ def map_chart(
     layer: int | None = None,
     drawing: str | None = None,
     description: str = "Map of uses",
+    report_back: bool = False,
     on_change: Callable[[MapEvent], object] | None = None,
 ) -> MapEvent:
     """`selected` is applied whenever it differs from the last one given; `layer` names the frame to show.
 
     Figures with the same `drawing` have the same frames, and only the first of them is sent.
+    With `report_back`, a map that has never reported does so as soon as it is drawn.
     """
     conversation: _Conversation = st.session_state.setdefault(f"{key}/conversation", _Conversation())
 
@@ -119,11 +121,16 @@ def map_chart(
         "description": description,
         "layer": conversation.layer,
         "selected": conversation.selected,
+        "reportBack": report_back and not report,
         "serial": report.get("serial", 0),
     }
     _mount(key=key, data=data, on_report_change=heard)
     event, conversation.event = conversation.event or MapEvent([]), None
     return replace(event, selected=conversation.selected)
+
+
+def has_reported(key: str) -> bool:
+    return bool(_report(key))
 
 
 def clear_selection(key: str) -> None:

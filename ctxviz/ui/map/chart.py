@@ -1,14 +1,12 @@
 """The Map page's chart, what its events do to the view, and the lines that its lasso holds."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.ui import text
-from ctxviz.ui.components.map import MapEvent, clear_selection, map_chart
-from ctxviz.ui.data.lines import show_lines
+from ctxviz.ui.components.map import MapEvent, clear_selection, has_reported, map_chart
+from ctxviz.ui.concordance import concordance
 from ctxviz.ui.map.controls import State, look_controls
 from ctxviz.views.map.track import sites_along
 from ctxviz.views.map.view import MOST_PINS, MapResult
@@ -18,7 +16,7 @@ _CHART = "map-chart"
 _HINT = "Draw round points to read their lines. Click a point to pin its sentence, or a legend entry to highlight it."
 
 
-def show_chart(state: State, data: Dataset, result: MapResult) -> None:
+def show_chart(state: State, data: Dataset, result: MapResult, *, provisional: bool) -> None:
     def on_change(event: MapEvent) -> None:
         if event.layer is not None:
             _move_to(state, event.layer)
@@ -34,12 +32,17 @@ def show_chart(state: State, data: Dataset, result: MapResult) -> None:
         layer=state.view.site[0].layer,
         drawing=result.drawing,
         description=result.reading,
+        report_back=provisional,
         on_change=on_change,
     )
     with st.container(key="map-selection", gap="xsmall"):
         _selection(state, data, result, event.selected)
     look_controls(state, data)
     text.notes(result.legend)
+
+
+def chart_is_on_screen() -> bool:
+    return has_reported(_CHART)
 
 
 def _selection(state: State, data: Dataset, result: MapResult, ids: list[str]) -> None:
@@ -59,8 +62,12 @@ def _selection(state: State, data: Dataset, result: MapResult, ids: list[str]) -
             icon=":material/download:",
         )
         st.button("Clear", type="tertiary", icon=":material/close:", on_click=clear_selection, args=(_CHART,))
-    st.html(Path(__file__).parent.parent / "data" / "page.css")
-    show_lines(open_source(state.view.data), data.take(chosen.to_numpy()), state.view.sense_styles(data))
+    lines, colours = data.take(chosen.to_numpy()), state.view.colours(data)
+    source = open_source(state.view.data)
+    if colours.categories and colours.column in data.uses:
+        concordance(source, lines, colours.styles, column=colours.column)
+    else:
+        concordance(source, lines, state.view.sense_styles(data))
 
 
 def _move_to(state: State, layer: int) -> None:

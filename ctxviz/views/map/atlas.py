@@ -1,7 +1,5 @@
 """All the planes of a map: a track a panel, turned to face one another."""
 
-import math
-import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -44,15 +42,18 @@ class Atlas:
         chosen = [
             (track, site) for track, last in zip(self.tracks, self.sites, strict=True) for site in track.needs(last)
         ]
-        pace = _compute("Projecting", chosen, math.inf, 0)
-        if is_one_layer(self.sites):
-            outward = [
-                (track, site)
-                for track in self.tracks
-                for site in sorted(track.sites, key=lambda site: len(track.path_to(site)))
-            ]
-            _compute("Projecting the other layers", outward, patience, pace)
-            return all(track.is_ready(site) for track, site in outward)
+        _compute("Projecting", chosen)
+        if not is_one_layer(self.sites):
+            return True
+        others = [
+            (track, site)
+            for track in self.tracks
+            for site in sorted(track.sites, key=lambda site: len(track.path_to(site)))
+            if not track.is_ready(site)
+        ]
+        if len(others) * min(track.seconds(site) for track, site in chosen) > patience:
+            return False
+        _compute("Projecting the other layers", others)
         return True
 
     def frames(self, complete: bool) -> Frames:
@@ -75,17 +76,9 @@ class Atlas:
         return turns
 
 
-def _compute(label: str, wanted: list[tuple[Track, Site]], patience: float, pace: float) -> float:
-    """Stops once the rest, at the latest plane's pace, would outlast the patience. Gives that pace."""
-    missing = [(track, site) for track, site in wanted if not track.is_ready(site)]
-    if not missing:
-        return pace
-    with task(label, len(missing)) as advance:
-        for done, (track, site) in enumerate(missing):
-            if pace * (len(missing) - done) > patience:
-                break
-            began = time.perf_counter()
-            track.plane(site)
-            pace = time.perf_counter() - began
-            advance(1)
-    return pace
+def _compute(label: str, wanted: list[tuple[Track, Site]]) -> None:
+    if missing := [(track, site) for track, site in wanted if not track.is_ready(site)]:
+        with task(label, len(missing)) as advance:
+            for track, site in missing:
+                track.plane(site)
+                advance(1)

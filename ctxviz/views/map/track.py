@@ -5,6 +5,7 @@ layer is looked at first.
 """
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
@@ -81,18 +82,11 @@ class Track:
         return self._key(site) in PLANES
 
     def plane(self, site: Site) -> Plane:
-        def compute() -> Plane:
-            earlier = self.needs(site)[:-1]
-            previous = self.plane(earlier[-1]) if earlier else None
-            return project_plane(
-                self._vectors[site],
-                method=self._method,
-                normalise=self._normalise,
-                seed=self._seed,
-                previous=previous,
-            )
+        return self._timed(site)[0]
 
-        return PLANES.get(self._key(site), compute)
+    def seconds(self, site: Site) -> float:
+        """How long its plane took."""
+        return self._timed(site)[1]
 
     def placed(self, newcomers: Vectors, site: Site) -> np.ndarray:
         return PLANES.get(
@@ -106,6 +100,18 @@ class Track:
         for site, inner in self._inward.items():
             turns[site] = best_turn(self.plane(site).points, self.plane(inner).points @ turns[inner])
         return turns
+
+    def _timed(self, site: Site) -> tuple[Plane, float]:
+        def compute() -> tuple[Plane, float]:
+            earlier = self.needs(site)[:-1]
+            previous = self.plane(earlier[-1]) if earlier else None
+            began = time.perf_counter()
+            plane = project_plane(
+                self._vectors[site], method=self._method, normalise=self._normalise, seed=self._seed, previous=previous
+            )
+            return plane, time.perf_counter() - began
+
+        return PLANES.get(self._key(site), compute)
 
     def _key(self, site: Site) -> Hashable:
         return self._source, tuple(self.needs(site)), self._method, self._normalise, self._seed
