@@ -24,7 +24,7 @@ from ctxviz.extraction.vectors import Vectors
 from ctxviz.models.sites import DEFAULT_MODEL
 
 FLIPPED, FLIP_SEEDS = 0.05, 10
-ANNOTATOR_SEEDS, CHECKPOINTS = 20, (10, 20, 30)
+CHECKPOINTS = (10, 20, 30)
 TIMED_USES = 500
 
 
@@ -32,11 +32,12 @@ class Material(NamedTuple):
     title: str
     words: Callable[[], list[Dataset]]
     model: str = DEFAULT_MODEL
+    annotators: int = 2  # a seed only shuffles the uses, which hardly moves the queue
 
 
 MATERIALS = {
-    "train": Material("CoarseWSD, training uses", material.coarsewsd),
-    "plane": Material("DWUG plane", material.plane),
+    "train": Material("CoarseWSD, training uses", material.coarsewsd, annotators=20),
+    "plane": Material("DWUG plane", material.plane, annotators=20),
     "resampled": Material("CoarseWSD, another sample of training uses", partial(material.coarsewsd, seed=1)),
     "test": Material("CoarseWSD, test uses", partial(material.coarsewsd, "test")),
     "starter": Material("The starter set (model-labelled)", material.starter),
@@ -48,13 +49,14 @@ USUAL = ("train", "plane")
 
 def main(names: Sequence[str] = USUAL) -> None:
     for name in names:
-        title, words, model = MATERIALS[name]
+        title, words, model, annotators = MATERIALS[name]
         extracted = [ctxviz.extract(word, model=model) for word in words()]
         print(f"## {title}: {sum(map(len, extracted)):,} uses, {model}\n")
         report_clusters(extracted)
-        report_suspects(extracted)
-        report_queue(extracted)
-    report_speed()
+        report_suspects(extracted, model)
+        report_queue(extracted, annotators)
+    if "train" in names:
+        report_speed()
 
 
 def report_clusters(words: list[Vectors]) -> None:
@@ -72,13 +74,13 @@ def report_clusters(words: list[Vectors]) -> None:
     _print_table(["Word", "Uses a sense", "Clusters", *methods], rows)
 
 
-def report_suspects(words: list[Vectors]) -> None:
+def report_suspects(words: list[Vectors], model: str) -> None:
     precisions = []
     for vectors in words:
         truth, last, late = _truth(vectors), baselines.last_layer(vectors), baselines.late_sites(vectors)
         for seed in range(FLIP_SEEDS):
             given = flipped(truth, seed)
-            ours = ctxviz.suspects(_relabelled(vectors, given))
+            ours = ctxviz.suspects(_relabelled(vectors, given, model))
             scores = ours, baselines.neighbour_vote(last, given), baselines.logistic_regression(late, given)
             precisions.append([precision(score, given != truth) for score in scores])
     methods = ["`suspects`", "10-neighbour vote", "cross-validated logistic regression"]
@@ -97,11 +99,11 @@ def precision(scores: np.ndarray, is_wrong: np.ndarray) -> float:
     return float(is_wrong[np.argsort(-scores, kind="stable")[: is_wrong.sum()]].mean())
 
 
-def report_queue(words: list[Vectors]) -> None:
+def report_queue(words: list[Vectors], annotators: int) -> None:
     runs: dict[str, list[list[float]]] = {}
     for vectors in words:
         features, truth, last = sense_features(vectors), _truth(vectors), baselines.last_layer(vectors)
-        for seed in range(ANNOTATOR_SEEDS):
+        for seed in range(annotators):
             order = np.random.default_rng(seed).permutation(len(truth))
             reviewer, senses = Reviewer(features[order]), truth[order]
             in_order, ours = np.arange(len(truth)), partial(_suggested, reviewer)
@@ -159,9 +161,9 @@ def _truth(vectors: Vectors) -> np.ndarray:
     return sense_codes(vectors.data.uses["sense"])[0]
 
 
-def _relabelled(vectors: Vectors, senses: np.ndarray) -> Vectors:
+def _relabelled(vectors: Vectors, senses: np.ndarray, model: str) -> Vectors:
     data = replace(vectors.data, uses=vectors.data.uses.assign(sense=senses.astype(str)))
-    return ctxviz.extract(data, model=vectors.info.name)
+    return ctxviz.extract(data, model=model)
 
 
 def _labels(truth: np.ndarray, decided: Iterable[int]) -> np.ndarray:

@@ -10,12 +10,12 @@ from ctxviz.analysis.space import unit
 
 COMPONENTS, GRAPH_AXES = 300, 60
 GRAPH_SHARE = 0.25  # of a similarity; the rest is the cosine
-GRAPH_REACH = 4.0
+GRAPH_REACH = 4.0  # in neighbours
 WALK = 0.8  # the chance that a walk on the graph takes another step
 PENALTY = 0.3
-CONSTANT = 0.5
+CONSTANT = 0.3  # an input that all uses share, so that a common sense can be the fallback
 ERROR_RATE = 0.05  # expected of labels that nobody has checked
-ROUNDS = 3
+ROUNDS = 3  # of fitting again, with the labels that look wrong corrected
 SHARPNESS = 8 * 2 ** np.linspace(-3, 1.5, 19)  # candidates for turning scores into probabilities
 SHARPNESS_PRIOR = -2 * np.log(SHARPNESS / 8) ** 2
 
@@ -67,16 +67,20 @@ def fit(embedded: np.ndarray, codes: np.ndarray, trusted: np.ndarray) -> Fit:
     given = np.eye(codes.max() + 1)[codes[known]]
     inputs = np.column_stack([embedded, np.full(len(embedded), CONSTANT)])
     labelled = inputs[known]
-    to_weights = ridge_map(labelled)
+    sizes = given @ given.sum(axis=0)
+    # A sense with few labels would otherwise be shrunk away in favour of the common one.
+    emphasis = np.where(trusted[known], np.sqrt(sizes.mean() / sizes), 1)
+    to_weights = ridge_map(labelled * emphasis[:, None]) * emphasis
     own_pull = np.einsum("ij,ji->i", labelled, to_weights)[:, None]
     likelihood = np.where(given, 1 - ERROR_RATE, ERROR_RATE / max(given.shape[1] - 1, 1))
+    novelty = given * _novelty(labelled, sizes == 1)[:, None]
 
     targets = given
     for _ in range(1 + ROUNDS):
         weights = to_weights @ targets
         left_out = (labelled @ weights - own_pull * targets) / (1 - own_pull)
         sharpness = _best_sharpness(left_out, likelihood)
-        beliefs = _softmax(sharpness * left_out) * likelihood
+        beliefs = (_softmax(sharpness * left_out) + novelty) * likelihood
         beliefs /= beliefs.sum(axis=1, keepdims=True)
         if trusted[known].all():
             break
@@ -86,6 +90,14 @@ def fit(embedded: np.ndarray, codes: np.ndarray, trusted: np.ndarray) -> Fit:
     scores[known] = left_out
     suspicion[known] = (beliefs * (1 - given)).sum(axis=1)
     return Fit(scores, _softmax(sharpness * scores), suspicion)
+
+
+def _novelty(labelled: np.ndarray, is_alone: np.ndarray) -> np.ndarray:
+    """No other label can vouch for the only use of a sense. Its chance is 1/r if it is the r-th most isolated."""
+    if not is_alone.any():
+        return np.zeros(len(labelled))
+    isolation = np.einsum("ij,ji->i", labelled, ridge_map(labelled)).round(9)
+    return is_alone / (len(labelled) - np.searchsorted(np.sort(isolation), isolation))
 
 
 def _best_sharpness(left_out: np.ndarray, likelihood: np.ndarray) -> float:

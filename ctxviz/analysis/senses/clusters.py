@@ -13,12 +13,13 @@ from ctxviz.models.sites import SiteLike
 from ctxviz.runtime.errors import CtxvizError
 
 MOST_PARTS = 12  # of one cut
-REACH = 2.0
-SMALL, LARGE, POWER = 20, 300, 0.5
+REACH = 2.0  # of the graph, in neighbours
+FEW, MANY = 20, 300  # the reach shrinks with fewer uses than this, and grows with more
 GAP_FLOOR = 0.02  # added to eigenvalues before their ratio is taken: below it, all cuts are equally clean
-LEAST_GAP = 0.35  # with no wider gap, the word has one sense
-NESTED_GAP = 12  # a part is cut again only if its gap is this many times the eigenvalue below the gap
-FEWEST_TO_RECUT = 10
+# An eigenvalue says how many edges a cut would sever. The gap must be this many times as large: for the word
+# to have several senses at all, and for a part to be cut again.
+FIRST_CUT, LATER_CUT = 2.5, 12
+FEWEST_TO_CUT, FEWEST_TO_RECUT = 4, 10
 SAME = 1e-4  # squared distance under which two uses are copies
 
 
@@ -74,12 +75,12 @@ def _cluster_distinct(products: np.ndarray, k: int | None) -> np.ndarray:
 def _proposed(products: np.ndarray, weights: np.ndarray, *, nested: bool = False) -> np.ndarray:
     """The widest gap shows only the coarsest division (a ship's bow from the rest), so parts are tried again."""
     found = np.zeros(len(weights), dtype=np.int64)
-    if len(weights) < (FEWEST_TO_RECUT if nested else 4):
+    if len(weights) < (FEWEST_TO_RECUT if nested else FEWEST_TO_CUT):
         return found
     values, axes = _spectrum(products, weights, min(MOST_PARTS, max(len(weights) // 3, 2)) + 1)
     gaps = np.diff(np.log(values[1:] + GAP_FLOOR))
     count = int(gaps.argmax()) + 2
-    if gaps.max() < max(LEAST_GAP, nested * NESTED_GAP * values[count - 1]):
+    if gaps.max() < (LATER_CUT * values[count - 1] if nested else FIRST_CUT * values[1]):
         return found
     parts, taken = _parts(axes[:, :count]), 0
     for part in range(count):
@@ -91,7 +92,7 @@ def _proposed(products: np.ndarray, weights: np.ndarray, *, nested: bool = False
 
 def _spectrum(products: np.ndarray, weights: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     count = len(weights)
-    reach = REACH * min(count / SMALL, max(count / LARGE, 1) ** POWER)
+    reach = REACH * min(count / FEW, max(count / MANY, 1) ** 0.5)
     return spectrum(cosines(products, weights, lift=1), weights, reach=reach, most=most)
 
 

@@ -1,6 +1,7 @@
 """The vectors that clusters, suspects and the review queue all work on."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -28,13 +29,13 @@ def sense_features(vectors: Vectors, *, site: SiteLike | None = None) -> np.ndar
     """
     sites = feature_sites(vectors.sites) if site is None else [find_site(site, vectors.sites)]
     words = rows_by_word(vectors.data.uses)
-    blocks = []
-    for chosen in sites:
+    edges = np.cumsum([0, *(vectors.info.widths[chosen] for chosen in sites)])
+    features = np.empty((len(vectors), edges[-1]), dtype=np.float32)
+    for chosen, (left, right) in zip(sites, pairwise(edges), strict=True):
         block = vectors[chosen]
         for rows in words:
-            block[rows] = _standardised(block[rows]) / len(sites) ** 0.5
-        blocks.append(block)
-    return np.hstack(blocks)
+            features[rows, left:right] = _standardised(block[rows]) / len(sites) ** 0.5
+    return features
 
 
 def rows_by_word(uses: pd.DataFrame) -> list[np.ndarray]:

@@ -12,9 +12,9 @@ from ctxviz.analysis.senses.features import sense_codes
 MISLABELLED, UNFAMILIAR, DOUBTFUL = "probably mislabelled", "fits no known sense", "doubtful"
 EXPLORING, ROUTINE = "unlike those seen so far", "routine"
 
-OPENING = 5  # the first decisions all explore
-EXPLORE_EVERY = 4
-NOVELTY_POWER = 3  # how much exploring prefers a strange use to one that stands for many
+OPENING = 5  # the first labels go to the uses that stand for most others
+EXPLORE_EVERY = 5  # from then on, one decision in so many looks for a sense that has not been seen
+NOVELTY_POWER = 3  # how much that prefers a strange use to one that stands for many
 PLANNED = 40  # uses at the head of the queue that are chosen to differ from each other
 POOL = 500  # candidates for exploring
 FAMILIAR = 0.2  # a use with no labelled use this similar fits no known sense
@@ -57,10 +57,12 @@ class Reviewer:
         accused = np.flatnonzero((reason == MISLABELLED) & ~settled)
         accused = accused[np.argsort(-suspicion[accused], kind="stable")]
         remaining = ~settled & (reason != MISLABELLED)
-        head, explored = self._plan(remaining, settled, margin if len(senses) > 1 else None, planned)
+        # However similar the doubtful uses are to each other, they all come before the routine ones.
+        doubt = np.exp(-margin) * np.where(reason == ROUTINE, 1e-9, 1) if len(senses) > 1 else None
+        head, explored = self._plan(remaining, settled, doubt, planned, opening=OPENING - int(labelled.sum()))
         reason[[row for row in explored if reason[row] == ROUTINE]] = EXPLORING
         remaining[head] = False
-        urgency = margin if len(senses) > 1 else confidence
+        urgency = confidence if doubt is None else -doubt
         by_urgency = self._shuffled[np.argsort(urgency[self._shuffled], kind="stable")]
         order = np.concatenate([accused, head, by_urgency[remaining[by_urgency]], np.flatnonzero(settled)])
         columns = {
@@ -90,20 +92,19 @@ class Reviewer:
         return closeness
 
     def _plan(
-        self, remaining: np.ndarray, settled: np.ndarray, margin: np.ndarray | None, length: int
+        self, remaining: np.ndarray, settled: np.ndarray, doubt: np.ndarray | None, length: int, *, opening: int
     ) -> tuple[np.ndarray, list[int]]:
         """The head of the queue, and which of it explores. Each pick makes its neighbours less urgent."""
         covered = self._closeness(np.flatnonzero(settled))
         waiting = self._shuffled[remaining[self._shuffled]]
         pool = waiting[np.argsort(covered[waiting], kind="stable")[:POOL]]
         among_pool = self._embedded[pool] @ self._embedded[pool].T
-        doubt = None if margin is None else np.exp(-margin)
+        np.fill_diagonal(among_pool, 0)
         free = remaining.copy()
         head, explored = [], []
-        for turn in int(settled.sum()) + np.arange(min(length, len(waiting))):
-            if doubt is None or turn < OPENING or turn % EXPLORE_EVERY == EXPLORE_EVERY - 1:
-                newly_covered = (among_pool - covered[pool]).clip(0).sum(axis=1)
-                gain = newly_covered * (1 - covered[pool]).clip(0) ** NOVELTY_POWER
+        for step in range(min(length, len(waiting))):
+            if doubt is None or step < opening or (settled.sum() + step + 1) % EXPLORE_EVERY == 0:
+                gain = _exploring_gain(among_pool, covered[pool], is_opening=step < opening)
                 row = pool[np.where(free[pool], gain, -1).argmax()]
                 explored.append(row)
             else:
@@ -113,8 +114,19 @@ class Reviewer:
             alike = (self._embedded @ self._embedded[row]).clip(0, 1)
             covered = np.maximum(covered, alike)
             if doubt is not None:
-                doubt *= 1 - alike**2
+                doubt = doubt * (1 - alike**2)
         return np.array(head, dtype=np.int64), explored
+
+
+def _exploring_gain(similarity: np.ndarray, covered: np.ndarray, *, is_opening: bool) -> np.ndarray:
+    """How much nearer a label on each use would be to the others than the labels that they have now.
+
+    After the opening, a few close companions count for more than many loose ones: that is how a rare sense looks.
+    """
+    nearer = (similarity - covered).clip(0)
+    if is_opening:
+        return nearer.sum(axis=1)
+    return (nearer**2).sum(axis=1) * (1 - covered).clip(0) ** NOVELTY_POWER
 
 
 def _margin(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
