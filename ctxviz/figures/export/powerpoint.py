@@ -174,7 +174,9 @@ def _rule(box: Any, top: int, bottom: int, rows: int, starts: list[int]) -> None
     properties[:] = []
     for side, edge in (("lnL", -1), ("lnR", -1), ("lnT", top), ("lnB", bottom)):
         width, colour = (1.6, _INK) if edge in (0, rows) else (0.9, _INK) if edge == 1 else (0.6, "9A9DA3")
-        fill = f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>' if edge in (0, rows, *starts) else "<a:noFill/>"
+        fill = (
+            f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>' if edge in (0, rows, *starts) else "<a:noFill/>"
+        )
         properties.append(parse_xml(f'<a:{side} {nsdecls("a")} w="{_emu(width)}">{fill}</a:{side}>'))
 
 

@@ -1,15 +1,19 @@
-"""A figure for a paper's column: panels that stood side by side go one above the other."""
+"""For a paper's column: what stood side by side goes one above the other."""
 
 import copy
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
+
+from ctxviz.figures.export.slide import Placed, block_starts, grid_size, placed_cells
+from ctxviz.figures.typeset import Cell, Marked, TypesetTable
 
 Spec = dict[str, Any]
 _AXIS = re.compile(r"([xy])axis(\d*)")
 _MARGINS, _GAP = 90, 78  # pixels around the panels, and between two for their axis and title
-_CURVES_HEIGHT = 170
+_CURVES_HEIGHT, _LEGEND_ROW = 160, 28
+_TALLEST = 1150  # about what a page holds
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ def stacked(figure: Spec) -> Spec:
         return figure
     figure = copy.deepcopy(figure)
     layout = figure["layout"]
-    each = _panel_height(figure)
+    each = min(_panel_height(figure), _TALLEST // len(columns) - _GAP)
     total = len(columns) * (each + _GAP) - _GAP
     tops = [1 - i * (each + _GAP) / total for i in range(len(columns))]
     moves = [_Move(*column, max(0.0, top - each / total), top) for column, top in zip(columns, tops, strict=True)]
@@ -45,7 +49,8 @@ def stacked(figure: Spec) -> Spec:
     renamed = _move_axes(figure, by_axis)
     for item in (*layout.get("annotations", ()), *layout.get("shapes", ())):
         _move_item(item, by_axis, renamed)
-    layout["height"] = total + _MARGINS + 30
+    listed = sum(bool(trace.get("name")) and trace.get("showlegend", True) for trace in figure["data"])
+    layout["height"] = total + _MARGINS + _LEGEND_ROW * ((listed + 1) // 2)
     return figure
 
 
@@ -97,3 +102,27 @@ def _move_item(item: Spec, moves: dict[str, _Move], renamed: dict[tuple[str, str
         item.update({name: move.y(item[name]) for name in ys})
     elif (x_axis, y_axis) in renamed:
         item["yref"] = item.get("yref", "y").replace(y_axis, renamed[x_axis, y_axis], 1)
+
+
+def folded(table: TypesetTable) -> TypesetTable:
+    """A table of sentences beside sentences: each source becomes a line above its neighbours."""
+    cells, (_, columns) = list(placed_cells(table)), grid_size(table)
+    with_sentences = sorted({place.column for place in cells if isinstance(place.cell.text, Marked)})
+    if len(with_sentences) < 2:
+        return table
+    leading, starts = with_sentences[0] + 1, block_starts(table)
+    blocks: list[list[tuple[Cell, ...]]] = [[]]
+    for number, places in groupby(cells, key=lambda place: place.row):
+        row = list(places)
+        if number in starts:
+            blocks.append([])
+        if number and (heads := [place for place in row if place.column < leading and place.cell.text]):
+            blocks[-1].append((Cell(_joined(heads), columns=columns - leading, strong=True),))
+        blocks[-1].append(tuple(place.cell for place in row if place.column >= leading))
+    return TypesetTable(blocks[0][0], tuple(map(tuple, blocks[1:])))
+
+
+def _joined(heads: list[Placed]) -> Marked:
+    *labels, source = (place.cell.text for place in heads)
+    lead = "".join(f"{label}: " for label in labels)
+    return source._replace(before=lead + source.before) if isinstance(source, Marked) else Marked(lead, source, "")

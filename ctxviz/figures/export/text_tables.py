@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ctxviz.figures.export.sheet import Size
 from ctxviz.figures.export.slide import Placed, block_starts, grid_size, placed_cells
 from ctxviz.figures.typeset import Cell, Marked, TypesetTable
 
@@ -34,7 +35,8 @@ _LIGATURE = re.compile(r"([-',])(?=\1)")
 _BEYOND_PDFLATEX = re.compile(r"[^\x00-\u017f–—‘’“”]")
 _MARKDOWN = {**{sign: f"\\{sign}" for sign in "\\`*_[]|$~"}, "<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f]+")
-_LONGEST_UNWRAPPED = 24  # characters
+_OPENING_QUOTE = re.compile(r'(?:^|(?<=[\s(]))"(?=\w)')
+_PAGE_LINE, _COLUMN_LINE = 95, 48  # characters
 
 
 def from_frame(frame: pd.DataFrame) -> TypesetTable:
@@ -53,24 +55,27 @@ def _written(value: Any) -> str:
     return f"{value:.3f}" if pd.api.types.is_float(value) else str(value)
 
 
-def latex(table: TypesetTable, caption: str = "", *, wide: bool = False) -> str:
-    """It needs booktabs and no other package. With `wide`, it spans both columns of a paper."""
+def latex(table: TypesetTable, caption: str = "", size: Size = "page") -> str:
+    """It needs booktabs and no other package. Unless `size` is "column", it spans both columns of a paper."""
     cells, (rows, columns) = list(placed_cells(table)), grid_size(table)
-    shares, fixed = _widths(cells, columns)
+    shares, fixed = _widths(cells, columns, _COLUMN_LINE if size == "column" else _PAGE_LINE)
     flush_right = {place.column for place in cells if place.cell.number and place.cell.columns == 1}
     grid: list[list[str | None]] = [[""] * columns for _ in range(rows)]
     for row, column, cell in cells:
         text = _latex_cell(cell, sum(shares[column : column + cell.columns]), heading=not row)
+        if cell.columns > 1:
+            edges = "@{}" * (column == 0), "@{}" * (column + cell.columns == columns)
+            text = rf"\multicolumn{{{cell.columns}}}{{{edges[0]}l{edges[1]}}}{{{text}}}"
         grid[row][column : column + cell.columns] = [text, *[None] * (cell.columns - 1)]
     body = []
     for number, line in enumerate(grid):
         body += [r"\midrule"] * (number in block_starts(table))
         body.append(" & ".join(text for text in line if text is not None) + r" \\")
     spare = rf"\dimexpr\linewidth-{fixed:.1f}em-{2 * columns - 2}\tabcolsep\relax"
-    environment = "table*" if wide else "table"
+    environment = "table" if size == "column" else "table*"
     lines = [
         rf"\begin{{{environment}}}",
-        r"\centering\small",
+        r"\centering\small\renewcommand{\arraystretch}{1.15}",
         *[rf"\newcommand{{\wrapped}}[2]{{\parbox[t]{{#1{spare}}}{{\raggedright\strut#2\strut}}}}"] * any(shares),
         rf"\begin{{tabular}}{{@{{}}{''.join('r' if i in flush_right else 'l' for i in range(columns))}@{{}}}}",
         r"\toprule",
@@ -85,22 +90,22 @@ def latex(table: TypesetTable, caption: str = "", *, wide: bool = False) -> str:
     return f"% Needs \\usepackage{{booktabs}}{needs}.\n{text}\n"
 
 
-def _widths(cells: list[Placed], columns: int) -> tuple[list[float], float]:
-    """Each wrapped column's share of the spare width, and how many ems the others take."""
+def _widths(cells: list[Placed], columns: int, line: int) -> tuple[list[float], float]:
+    """Each wrapped column's share of the spare width, and how many ems the others take. `line` is in characters."""
     longest = [0] * columns
     for _, column, cell in cells:
-        if cell.columns == 1:
-            longest[column] = max(longest[column], len(str(cell.text)))
-    weights = [min(length, 70) if length > _LONGEST_UNWRAPPED else 0 for length in longest]
-    fixed = sum(0.56 * length for length in longest if length <= _LONGEST_UNWRAPPED)
-    if fixed > 14 and any(weights):  # so much would leave the sentences no room: wrap whatever is long
-        weights = [min(length, 70) + 10 if length > 8 else 0 for length in longest]
-        fixed = sum(0.56 * length for length in longest if length <= 8)
+        longest[column] = max(longest[column], len(str(cell.text)) if cell.columns == 1 else 0)
+    if sum(longest) + 3 * columns <= line:
+        return [0.0] * columns, 0
+    # Short columns keep their width, as long as that leaves the long ones enough.
+    short = next((most for most in (16, 11) if sum(n for n in longest if n <= most) < 0.6 * line), 8)
+    weights = [min(length, 60) + 10 if length > short else 0 for length in longest]
+    fixed = sum(0.55 * length for length in longest if length <= short)
     return [weight / (sum(weights) or 1) for weight in weights], fixed
 
 
 def _latex_cell(cell: Cell, share: float, *, heading: bool) -> str:
-    text = _marked(cell.text, _latex_text, lambda target: rf"\underline{{\textbf{{{_latex_text(target)}}}}}")
+    text = _marked(cell.text, _latex_text, lambda target: rf"\underline{{\smash{{\textbf{{{_latex_text(target)}}}}}}}")
     if cell.number and text.startswith("-"):
         text = f"$-${text[1:]}"
     if text and (cell.strong or heading):
@@ -109,14 +114,12 @@ def _latex_cell(cell: Cell, share: float, *, heading: bool) -> str:
         text = rf"\wrapped{{{share:.3f}}}{{{text}}}"
         if cell.rows > 2:  # it may hang down beside the rows that it spans
             text = rf"\smash{{{text}}}"
-    if cell.columns > 1:
-        text = rf"\multicolumn{{{cell.columns}}}{{l}}{{{text}}}"
     return text
 
 
 def _latex_text(text: str) -> str:
     escaped = "".join(_LATEX.get(sign, sign) for sign in _UNPRINTABLE.sub(" ", text))
-    return _LIGATURE.sub(r"\1{}", escaped)
+    return _OPENING_QUOTE.sub("``", _LIGATURE.sub(r"\1{}", escaped))
 
 
 def markdown(table: TypesetTable, caption: str = "") -> str:

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from ctxviz.models.info import NeedsDownload
-from ctxviz.runtime.errors import CtxvizError
 from ctxviz.ui import text
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.talk.current import FIRST_TITLE, act, choose, current_talk, showing
@@ -26,7 +25,7 @@ def pick_talk() -> Talk | None:
             st.selectbox(
                 "Talk",
                 sorted(titles, key=lambda talk_id: titles[talk_id].casefold()),
-                index=None,
+                index=0 if talk else None,
                 format_func=titles.__getitem__,
                 key=showing("talk-picked", talk.id if talk else None),
                 on_change=lambda: choose(st.session_state["talk-picked"]),
@@ -36,7 +35,9 @@ def pick_talk() -> Talk | None:
         st.button("New talk", icon=":material/add:", width="stretch", on_click=act(_create))
         st.button("Open the example", icon=":material/auto_stories:", width="stretch", on_click=_queue_example)
         upload = f"talk-upload-{st.session_state.get('talk-uploads', 0)}"
-        st.file_uploader("Open a talk file", type="json", key=upload, on_change=_queue_upload, args=(upload,))
+        st.file_uploader(
+            "Open a talk file", type="json", max_upload_size=200, key=upload, on_change=_queue_upload, args=(upload,)
+        )
     _write_link(talk)
     return talk
 
@@ -93,12 +94,10 @@ def _queue_upload(key: str) -> None:
 
 def _open_waiting_file() -> None:
     """It keeps waiting while the visitor is asked whether to download its model."""
-    if not (waiting := st.session_state.get("talk-waiting")):
+    if not (waiting := st.session_state.pop("talk-waiting", None)):
         return
     try:
         choose(talks.create(*file.read(*waiting)).id)
     except NeedsDownload:
+        st.session_state["talk-waiting"] = waiting
         raise
-    except CtxvizError as refusal:
-        text.notice(str(refusal))
-    del st.session_state["talk-waiting"]

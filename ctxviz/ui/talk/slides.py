@@ -32,7 +32,7 @@ def show_slides(entries: Sequence[Entry]) -> None:
             label = text.label(f"Bring back “{title[:40] or 'the slide'}”")
             st.button(label, icon=":material/undo:", type="tertiary", on_click=act(_bring_back, slide_id))
     for place, entry in enumerate(entries):
-        with st.container(border=True, key=f"slide-{entry.id}"):
+        with st.container(border=True, key=f"card-{entry.id}"):
             left, right = st.columns([2, 3])
             with left:
                 in_browser.preview(entry.slide, key=f"preview-{entry.id}")
@@ -55,14 +55,14 @@ def _editing(entry: Entry, name: str) -> dict[str, Any]:
 
 
 def _order_controls(entry: Entry, place: int, count: int) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         key = showing(f"slide-place-{entry.id}", place)
         st.selectbox(
             "Place in the talk",
             range(count),
             format_func=lambda place: f"Slide {place + 1}",
             label_visibility="collapsed",
-            width=112,
+            width=106,
             key=key,
             on_change=act(lambda: talks.move(entry.id, st.session_state[key])),
         )

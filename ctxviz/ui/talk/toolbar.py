@@ -38,7 +38,7 @@ def show_toolbar(talk: Talk, entries: Sequence[Entry]) -> None:
         f"{len(entries)} slide{'s' * (len(entries) != 1)}. In the HTML file, the arrow keys or a clicker step through "
         "slides and layers; P plays the layers, F is full screen, and N opens your notes in a second window."
     )
-    with st.container(key="talk-outcome"), guarded():
+    with st.container(key="talk-outcome", gap=None), guarded():
         if chosen == ".json":
             in_browser.save(in_browser.file_name(talk.title, ".talk.json"), file.write(talk.title, entries))
         elif chosen:

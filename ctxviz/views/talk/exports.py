@@ -10,7 +10,7 @@ from ctxviz.figures.export import text_tables
 from ctxviz.figures.export.formats import OF_ONE_SLIDE, drawn
 from ctxviz.figures.export.sheet import Look, Size
 from ctxviz.figures.export.slide import Picture, Slide
-from ctxviz.figures.export.stacking import stacked
+from ctxviz.figures.export.stacking import folded, stacked
 from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.views.base import Result
 
@@ -23,9 +23,11 @@ def slides_of(result: Result, size: Size = "slide") -> list[Slide]:
     pictures = []
     if result.figure is not None:
         figure = _figure(result, result.figure, size)
-        pictures.append(Picture(figure=figure, sentences=getattr(result, "sentences", ()), caption=result.caption))
+        pictures.append(Picture(figure=figure, sentences=result.sentences, caption=result.caption))
     if result.typeset is not None:
-        pictures.append(Picture(table=result.typeset, caption=result.caption))
+        pictures.append(
+            Picture(table=folded(result.typeset) if size == "column" else result.typeset, caption=result.caption)
+        )
     if not pictures:
         shown = result.table.head(_MOST_ROWS_DRAWN)
         cut = f"the first {len(shown)} of {len(result.table):,} rows" if len(shown) < len(result.table) else ""
@@ -59,4 +61,4 @@ def _as_text(result: Result, ending: str, look: Look) -> str:
     caption = ". ".join(filter(None, [result.title, result.caption])) if look.caption else ""
     if ending == ".md":
         return text_tables.markdown(table, caption)
-    return text_tables.latex(table, caption, wide=look.size == "page")
+    return text_tables.latex(folded(table) if look.size == "column" else table, caption, look.size)
