@@ -12,13 +12,14 @@ from ctxviz.data.source import Source, UnknownWord, ranked
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
-from ctxviz.ui.data.filters import active_filters, filter_controls, form_switches
+from ctxviz.ui.data.filters import active_filters, editing, filter_controls, form_switches
 from ctxviz.ui.state import PageState
 from ctxviz.views.sources import language_of, open_source
 
 MOST_USES_AT_ONCE = 3000  # of a dataset that opens on all its words
 _SUGGESTIONS = 300
 _FORMS_IN_SIGHT = 6  # more go behind the filter button
+_UNTYPABLE = "\u2060"
 _MORE = 4  # times as many uses
 
 
@@ -92,8 +93,17 @@ def _word_box(state: PageState[Any], suggestions: list[str], several: bool) -> N
     }
     if several:
         st.multiselect("Words", options, placeholder="All words", select_all=False, **shared, **state.bind("word"))
-    else:
-        st.selectbox("Word", options, **shared, **state.bind("word", show=lambda word: next(iter(word), None)))
+        return
+    # A select box drops what has been typed once that equals its label, so "bank" to "banker" would give "er".
+    current = next(iter(state.view.word), None)
+    st.selectbox(
+        "Word",
+        options,
+        options.index(current) if current else None,
+        format_func=lambda word: word + _UNTYPABLE if word == current else word,
+        **shared,
+        **editing(state, "word", lambda word: " ".join((word or "").replace(_UNTYPABLE, "").split())),
+    )
 
 
 def _sample_size(state: PageState[Any], source: Source) -> None:

@@ -32,7 +32,7 @@ def form_switches(state: PageState[Any], counts: dict[str, int], *, labelled: bo
         width=_WIDTH if labelled else "content",
         size="small",
         wrap=True,
-        **_editing(state, "without_form", lambda kept: [form for form in counts if form not in kept]),
+        **editing(state, "without_form", lambda kept: [form for form in counts if form not in kept]),
     )
 
 
@@ -46,10 +46,10 @@ def filter_controls(state: PageState[Any], hits: Hits) -> None:
     with st.container(horizontal=True, width=_WIDTH):
         if "sense" in hits.columns:
             help = "Senses with fewer uses than this are left out."
-            st.number_input("Smallest sense", 0, value=view.min_sense, help=help, **_editing(state, "min_sense"))
+            st.number_input("Smallest sense", 0, value=view.min_sense, help=help, **editing(state, "min_sense"))
         help = "At most this many uses of a word go through the model; 0 for all."
-        st.number_input("Sample size", 0, value=view.limit, step=100, help=help, **_editing(state, "limit"))
-    language_box(view.language, width=_WIDTH, **_editing(state, "language"))
+        st.number_input("Sample size", 0, value=view.limit, step=100, help=help, **editing(state, "limit"))
+    language_box(view.language, width=_WIDTH, **editing(state, "language"))
 
 
 def language_box(current: str, **options: Any) -> str:
@@ -66,7 +66,7 @@ def active_filters(selection: Selection) -> list[str]:
     return [f"Only: {', '.join(parts)}."] if parts else []
 
 
-def _editing(
+def editing(
     state: PageState[Any], name: str, read: Callable[[Any], Any] = lambda value: value, *, part: str = ""
 ) -> dict[str, Any]:
     """Like `state.bind`, for a widget that is given its value as its default and is made anew after a change.
@@ -95,7 +95,7 @@ def _value_control(state: PageState[Any], name: str, column: pd.Series, conditio
     whole = (*steps[:1], *steps[-1:])
     ends = tuple(chosen[0].split("..")) if chosen else whole
     if len(steps) >= _RANGE_FROM and len(chosen) < 2 and len(ends) == 2 and set(ends) <= set(steps):
-        binding = _editing(state, "where", lambda kept: where([] if kept == whole else ["..".join(kept)]), part=name)
+        binding = editing(state, "where", lambda kept: where([] if kept == whole else ["..".join(kept)]), part=name)
         st.select_slider("Keep", steps, ends, format_func=text.label, width=_WIDTH, **binding)
         return
     st.multiselect(
@@ -107,7 +107,7 @@ def _value_control(state: PageState[Any], name: str, column: pd.Series, conditio
         accept_new_options=len(counts) > _MOST_VALUES,
         select_all=False,
         width=_WIDTH,
-        **_editing(state, "where", where, part=name),
+        **editing(state, "where", where, part=name),
     )
 
 

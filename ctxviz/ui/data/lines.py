@@ -1,1 +1,0 @@
-from ctxviz.ui.concordance import concordance as show_lines  # noqa: F401
