@@ -19,9 +19,11 @@ import psutil
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 import ctxviz
+from ctxviz.data.dataset import Dataset
+from ctxviz.data.dataset_source import DatasetSource
 from ctxviz.data.tokens import word_spans
 from ctxviz.views.map import MapView
-from ctxviz.views.sources import import_source
+from ctxviz.workspace import datasets
 from tests.browser import map_driver as chart
 from tests.browser.driver import Server, launch, settle
 from tests.support import SHARED_DATA, SMALL_MODEL
@@ -40,19 +42,21 @@ _STEP = """async index => {
 }"""
 
 
+def every_word() -> Dataset:
+    """All under one word, since a map shows one."""
+    uses = ctxviz.read(SHARED_DATA / "coarsewsd").uses.drop_duplicates("sentence").sample(1_500, random_state=0)
+    rows = [
+        {"word": "any", "sentence": sentence, "start": start, "end": end, "sense": topic}
+        for sentence, topic in zip(uses["sentence"], uses["word"], strict=True)
+        for start, end in word_spans(sentence)
+    ]
+    return Dataset.build(pd.DataFrame(rows[: max(SIZES)]), name="Every word")
+
+
 def prepare(model: str) -> str:
-    """Import the uses and extract their vectors, unless an earlier run has. Gives the dataset's id."""
-    path = HOME / "words.csv"
-    if not path.exists():
-        uses = ctxviz.read(SHARED_DATA / "coarsewsd").uses.drop_duplicates("sentence").sample(1_500, random_state=0)
-        rows = [
-            {"word": "any", "sentence": sentence, "start": start, "end": end, "sense": topic}
-            for sentence, topic in zip(uses["sentence"], uses["word"], strict=True)
-            for start, end in word_spans(sentence)
-        ]
-        HOME.mkdir(exist_ok=True)
-        pd.DataFrame(rows[: max(SIZES)]).to_csv(path, index=False)
-    data = import_source(str(path))
+    """Store the uses and extract their vectors, unless an earlier run has. Gives the dataset's id."""
+    stored = datasets.stored_datasets()
+    data = stored[0].id if stored else datasets.store(DatasetSource(every_word()))
     for view in (MapView(model=model, data=data), MapView(model=model, word=("play",))):
         view.vectors_of(view.uses())
     return data
@@ -106,6 +110,7 @@ def measure(browser: Browser, model: str, data: str, size: int) -> dict[str, str
                 chart.wait_for_title(page, "PCA keeps")
             chart.wait_for_layers(page)
         settle(page)
+        assert len(chart.points(page)) == size
         corners, inside = chart.left_part(page)
         chart.draw_lasso(page, corners)
         with timed(times, "from releasing a lasso to its lines"):
