@@ -30,7 +30,7 @@ from tests.support import SHARED_DATA
 
 PRECISIONS: tuple[Precision, ...] = ("exact", "fast")
 PLAIN = "plain loop, a sentence at a time"
-ROUNDS = 4
+ROUNDS = 3
 
 
 class PlainLoop:

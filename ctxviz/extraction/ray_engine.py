@@ -2,8 +2,10 @@
 
 import logging
 import os
+import socket
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -11,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 from ctxviz.extraction.job import Block, Job, batches
 from ctxviz.extraction.results import Engine
@@ -79,8 +82,10 @@ def _result(ray: Any, done: Any) -> Block:
 @contextmanager
 def _connected(job: Job) -> Iterator[Any]:
     address = os.environ.get("RAY_ADDRESS") or "local"
-    with ExitStack() as stack:
+    # Ray prints news of lost workers where the command's table goes.
+    with redirect_stdout(sys.stderr), ExitStack() as stack:
         try:
+            _knock(address)
             own = stack.enter_context(_own_instance(job)) if address == "local" else {}
             import ray
 
@@ -93,6 +98,13 @@ def _connected(job: Job) -> Iterator[Any]:
                 f"Ray could not be {attempt} ({reason}). Set RAY_ADDRESS to a running cluster, or leave out --engine."
             ) from error
         yield ray
+
+
+def _knock(address: str) -> None:
+    """Ray itself keeps trying for minutes where nothing listens."""
+    parts = urlsplit(address if "//" in address else f"//{address}")
+    if parts.port:
+        socket.create_connection((parts.hostname, parts.port), timeout=10).close()
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from ctxviz.runtime.limits import GB
 from ctxviz.runtime.progress import task
 
 Engine = Callable[[Job, Sequence[Target]], Iterator[tuple[list[int], Block]]]
-_SHARD_BYTES = 64 << 20
+_SHARD_BYTES = 32 << 20
 _SHARD_SECONDS = 10  # the most work that being killed can lose
 
 

@@ -1,5 +1,6 @@
 """Immutable safetensors files of results: one tensor a site, and a checksum for each of its rows."""
 
+import json
 import zlib
 from collections.abc import Sequence
 from functools import cache
@@ -7,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
 from ctxviz.extraction.job import Block
+
+_TYPES = {"float32": "F32", "int32": "I32", "uint64": "U64"}
 
 
 class Damaged(Exception):
@@ -22,9 +24,23 @@ def seals_of(keys: Sequence[str]) -> np.ndarray:
 
 
 def write(path: Path, block: Block, seals: np.ndarray) -> int:
-    tensors = {str(name): rows for name, rows in block.items()}
-    tensors |= {f"check {name}": _checksums(name, rows, seals) for name, rows in tensors.items()}
-    return path.write_bytes(save(tensors))
+    """Straight from the arrays. The library would copy them all twice, or leave a nameless file if killed."""
+    values = {str(name): np.ascontiguousarray(rows) for name, rows in block.items()}
+    tensors = {f"check {name}": _checksums(name, rows, seals) for name, rows in values.items()} | values
+    described, end = {}, 0
+    for name, rows in tensors.items():
+        described[name] = {
+            "dtype": _TYPES[rows.dtype.name],
+            "shape": rows.shape,
+            "data_offsets": [end, end + rows.nbytes],
+        }
+        end += rows.nbytes
+    header = json.dumps(described).encode()
+    header += b" " * (-len(header) % 8)
+    with path.open("wb") as file:
+        file.write(len(header).to_bytes(8, "little") + header)
+        file.writelines(rows.data for rows in tensors.values())
+        return file.tell()
 
 
 def read(path: Path, name: str, rows: np.ndarray, seals: np.ndarray) -> np.ndarray:

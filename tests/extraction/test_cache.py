@@ -3,7 +3,6 @@ import gc
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -196,13 +195,12 @@ def test_clearing_it_under_live_vectors_only_costs_time(model, numbered):
 
 
 def test_a_full_disk_gives_the_vectors_and_a_notice_and_then_recovers(model, numbered, home, monkeypatch):
-    def fill_up(path, data):
-        with path.open("wb") as file:
-            file.write(data[:100])
+    def fill_up(path, *content):
+        path.write_bytes(b"the part that fitted")
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as full:
-        full.setattr(Path, "write_bytes", fill_up)
+        full.setattr(shards, "write", fill_up)
         vectors = ctxviz.extract(numbered(range(5)), model=model)
     assert "no space left on device" in vectors.notices[0] and not shard_files(home)
     assert_right(vectors, model)

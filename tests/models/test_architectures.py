@@ -4,11 +4,11 @@ import torch
 import transformers
 
 import ctxviz
-from ctxviz.models import manners
+from ctxviz.models import linears, manners
 from ctxviz.models.architectures import ARCHITECTURES, into
 from ctxviz.models.info import find
 from ctxviz.models.loaded import load
-from ctxviz.models.products import Kernel
+from ctxviz.models.products import Kernel, product
 from tests.models.by_hand import ByHand, assert_agrees
 from tests.models.tiny import save_tiny
 
@@ -47,6 +47,24 @@ def test_packed_weights_give_the_same_vectors(kind, fuses, tmp_path, monkeypatch
     folder = save_tiny(tmp_path, kind, seed=1 + fuses)
     assert_agrees(ctxviz.extract(DATA, model=folder, device="cpu"), ByHand(folder))
     assert load(find(folder), "cpu").manners["exact"].kernel == kernel
+
+
+@pytest.mark.parametrize("kind", ["bert", "gpt2", "llama"])
+def test_fast_rounds_to_16_bits_and_leaves_exact_alone(kind, tmp_path, monkeypatch):
+    """Through torch's own bfloat16 product, which every CPU can run, however slowly."""
+
+    def emulated(kernel, weight, bias, then):
+        rounded = (None if tensor is None else tensor.to(kernel.packed or torch.float32) for tensor in (weight, bias))
+        return product(Kernel(), *rounded, then)
+
+    monkeypatch.setattr(linears, "product", emulated)
+    monkeypatch.setattr(manners, "best_kernel", {"exact": Kernel(), "fast": Kernel(torch.bfloat16)}.get)
+    folder = save_tiny(tmp_path, kind, seed=5)
+    fast, exact = (ctxviz.extract(DATA, model=folder, precision=p, device="cpu") for p in ("fast", "exact"))
+    assert_agrees(exact, ByHand(folder))
+    assert abs(fast[3, "output"] - exact[3, "output"]).max() > 1e-4
+    for site in exact.sites:
+        assert torch.cosine_similarity(torch.tensor(fast[site]), torch.tensor(exact[site])).min() >= 0.999
 
 
 def test_an_unknown_architecture_gives_block_outputs_and_says_so(tmp_path):
