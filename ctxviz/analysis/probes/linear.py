@@ -11,7 +11,7 @@ from ctxviz.analysis.space import normaliser
 from ctxviz.models.sites import Site
 from ctxviz.runtime.progress import task
 
-# Chosen once, on a held-out fifth of the EWT development set. No test set had a say.
+# The same for all data and every site, so that nothing is chosen by looking at a test set.
 INVERSE_PENALTY = 0.01
 TOLERANCE = 1e-3
 MOST_ITERATIONS = 100
