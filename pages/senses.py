@@ -4,7 +4,7 @@ import streamlit as st
 
 from ctxviz.models.sites import find_site
 from ctxviz.ui import pickers, text
-from ctxviz.ui.senses import cards, files, header, inventory, lines, review
+from ctxviz.ui.senses import cards, files, header, inventory, lines, panel, review
 from ctxviz.ui.senses.sitting import Sitting
 from ctxviz.ui.state import PageState
 from ctxviz.views.senses.workbench import Workbench
@@ -18,6 +18,7 @@ STEPS = {
     "files": files.show_files,
 }
 
+panel.receive_leftovers()
 # A site that was scrubbed to on the map is rarely one to cluster at.
 state = PageState(Workbench, unshared={"site"})
 with pickers.sidebar(state):

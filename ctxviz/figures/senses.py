@@ -1,6 +1,7 @@
 """Figures of the Senses page."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,7 +12,7 @@ _LONGEST_TICK = 28
 _PATTERNS = ("", "/", ".", "\\", "x", "-", "+", "|")
 
 
-def _categories(names: pd.Index) -> dict[str, object]:
+def _categories(names: pd.Index) -> dict[str, Any]:
     """An axis by position: Plotly would take names such as 1 or 1990 for numbers."""
     short = [name if len(name) <= _LONGEST_TICK else f"{name[: _LONGEST_TICK - 1]}…" for name in map(str, names)]
     return {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": [plain(name) for name in short]}
@@ -22,8 +23,8 @@ def contingency_figure(counts: pd.DataFrame) -> go.Figure:
     shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
     bare = {"showgrid": False, "showline": False, "ticks": "", "fixedrange": True}
     figure = new_figure(
-        height=90 + 38 * len(counts),
-        xaxis={**_categories(counts.columns), **bare, "side": "top"},
+        height=110 + 38 * len(counts),
+        xaxis={**_categories(counts.columns), **bare, "side": "top", "title": "The data's senses"},
         yaxis={**_categories(counts.index), **bare, "autorange": "reversed"},
     )
     figure.add_heatmap(
@@ -70,6 +71,8 @@ def shares_figure(counts: pd.DataFrame, styles: Mapping[str, Style], by: str) ->
     """A stacked bar for each row of `counts`, whose columns are senses."""
     totals = counts.sum(axis=1)
     axis = _categories(counts.index)
+    # A bar of one use looks like a bar of a hundred.
+    axis["ticktext"] = [f"{name}<br>n = {total:,}" for name, total in zip(axis["ticktext"], totals, strict=True)]
     names = [plain(name) for name in counts.index]
     figure = new_figure(
         height=340,

@@ -11,7 +11,7 @@ from ctxviz.views.sources import import_source
 from ctxviz.workspace.labels import read_book
 from ctxviz.workspace.labels.desk import Desk
 from tests.browser.driver import Server, choose, go_to, settle, visit
-from tests.browser.map_driver import lasso_left_part, marked_points
+from tests.browser.map_driver import draw_lasso, left_part, marked_points
 from tests.browser.senses_driver import (
     accept,
     answer,
@@ -89,7 +89,10 @@ def test_the_map_and_the_concordance_are_linked_both_ways(server, page, bat):
     visit(page, bat.link(server, annotator="Ann", step="concordance"))
     page.locator(".cv-map-plot .main-svg").first.wait_for()
     key_of = dict(zip(bat.uses["id"], bat.uses["use_key"], strict=True))
-    caught = {key_of[use] for use in lasso_left_part(page)}
+    corners, inside = left_part(page)
+    draw_lasso(page, corners)
+    page.mouse.up()
+    caught = {key_of[use] for use in inside}
     expect(page.locator(".line")).to_have_count(len(caught))
     page.keyboard.press("2")
     wait_until_saved(page)
@@ -140,7 +143,7 @@ def test_ten_quick_key_presses_land_on_the_ten_uses_that_were_shown(server, page
     skipped = answer(page, "ArrowRight")
     suggested = page.locator(".verdict .suggested .tag").inner_text()
     confirmed = answer(page, "Enter")
-    wait_until_saved(page)
+    open_step(page, "Files")  # at once, without waiting for "Saved"
     assert skipped != confirmed
     assert bat.labels("Ann") == given | {mistaken: "club", confirmed: suggested}
     assert {label.mode for label in bat.book().labels} == {"single"}

@@ -26,10 +26,6 @@ from ctxviz.workspace.labels.draft import Outcome
 MOST_CLUSTERS = 20
 _AUTOMATIC = "Automatic"
 _MOST_OF_A_CLUSTER = 0.75
-_HOW_TO_READ = (
-    "Context: the nearby words that set a cluster apart. Could be: what the model would put in the word's place. "
-    "Two clusters of one name become one sense."
-)
 
 
 def show_clusters(sitting: Sitting) -> None:
@@ -45,7 +41,7 @@ def show_clusters(sitting: Sitting) -> None:
     for card in cards:
         _show_card(sitting, card, sitting.uses[clusters == card.cluster])
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.notes([_HOW_TO_READ, *sitting.study.notices])
+        text.notes([*_how_to_read(view.info.can_mask), *sitting.study.notices])
         _download(sitting.part(ClustersView))
     if sitting.data.has_senses and sitting.uses["sense"].nunique() > 1:
         with guarded():
@@ -60,6 +56,16 @@ def _show_reading(sitting: Sitting, clusters: int) -> None:
     else:
         sample = f" (a sample of {sitting.data.total:,})" if sitting.data.total else ""
         text.reading(f"{uses}{sample} in {counted(clusters, 'cluster')}. Name a cluster to accept it as a sense.")
+
+
+def _how_to_read(can_mask: bool) -> list[str]:
+    return [
+        "Context: the nearby words that set a cluster apart.",
+        "Could be: what the model would put in the word's place."
+        if can_mask
+        else "This model suggests no substitutes.",
+        "Two clusters of one name become one sense.",
+    ]
 
 
 def _download(view: ClustersView) -> None:

@@ -1,7 +1,9 @@
 """Editing a word's senses, and their summary."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -39,22 +41,8 @@ def _show_sense(sitting: Sitting, sense: Sense) -> None:
     desk, locked = sitting.desk, not sitting.annotator
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         st.html(dot_html(label_styles(sitting.book)[sense.name].colour), width=18)
-        for title, value, save, width in (
-            ("Name", sense.name, desk.rename, 220),
-            ("Definition", sense.definition, desk.define, "stretch"),
-        ):
-            # With the stored value in its key, the field follows an undo or a colleague's change.
-            key = f"senses-{title}-{sense.id}-{value}"
-            st.text_input(
-                text.label(f"{title} of {sense.name}"),
-                value,
-                placeholder=title,
-                label_visibility="collapsed",
-                key=key,
-                width=width,
-                disabled=locked,
-                on_change=acting(lambda save=save, key=key: save(sense.id, st.session_state[key])),
-            )
+        _field(sense, "Name", sense.name, desk.rename, width=220, disabled=locked)
+        _field(sense, "Definition", sense.definition, desk.define, disabled=locked)
         others = {other.id: other.name for other in sitting.book.inventory.senses if other != sense}
         merge = f"senses-merge-{sense.id}"
         st.selectbox(
@@ -76,6 +64,20 @@ def _show_sense(sitting: Sitting, sense: Sense) -> None:
             else:
                 remove = acting(partial(desk.remove, sense.id))
                 st.button("Remove", key=f"senses-remove-{sense.id}", type="tertiary", disabled=locked, on_click=remove)
+
+
+def _field(sense: Sense, title: str, value: str, save: Callable[[str, str], Outcome], **options: Any) -> None:
+    # With the stored value in its key, the field follows an undo or a colleague's change.
+    key = f"senses-{title}-{sense.id}-{value}"
+    st.text_input(
+        text.label(f"{title} of {sense.name}"),
+        value,
+        placeholder=title,
+        label_visibility="collapsed",
+        key=key,
+        on_change=acting(lambda: save(sense.id, st.session_state[key])),
+        **options,
+    )
 
 
 def _propose_split(sitting: Sitting, sense: Sense) -> None:
@@ -135,7 +137,7 @@ def _wordnet_form(sitting: Sitting, listed: dict[str, str]) -> None:
         )
 
     with st.form("senses-wordnet", border=False, clear_on_submit=True):
-        with st.container(height=300 if len(listed) > 6 else "content", border=False, gap=None):
+        with st.container(height=300 if len(listed) > 12 else "content", border=False, gap=None):
             for name, gloss in listed.items():
                 st.checkbox(f"**{text.label(name)}** {text.label(gloss)}", key=f"senses-wordnet-{name}")
         st.form_submit_button("Add the ticked senses", type="primary", on_click=acting(add))

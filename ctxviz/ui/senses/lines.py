@@ -68,18 +68,9 @@ def _show_map(sitting: Sitting, clusters: list[str], labels: list[str | None]) -
     if any(labels) and not state.has_chosen("colour"):
         state.assume(colour="labels")
     with st.container(horizontal=True, gap="xsmall", wrap=False):
-        for title, name, choices, width in (
-            ("Colour by", "colour", colourings, "stretch"),
-            ("Layout", "method", get_args(Method), 95),
-        ):
-            st.selectbox(
-                title,
-                choices,
-                format_func=_TITLES.__getitem__,
-                label_visibility="collapsed",
-                width=width,
-                **state.bind(name),
-            )
+        shared: dict[str, Any] = {"format_func": _TITLES.__getitem__, "label_visibility": "collapsed"}
+        st.selectbox("Colour by", list(colourings), **shared, **state.bind("colour"))
+        st.selectbox("Layout", get_args(Method), width=95, **shared, **state.bind("method"))
     groups, styles = colourings[state.view.colour]
 
     def on_map(event: Any) -> None:

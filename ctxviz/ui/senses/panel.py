@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,6 +25,7 @@ def _read(*names: str) -> str:
     return "\n".join((Path(__file__).parent / "components" / name).read_text(encoding="utf-8") for name in names)
 
 
+_RECEIVERS = "senses-receivers"
 _STYLES = _read("panel.css")
 _SCRIPTS = {name: _read("outbox.js", "panel.js", f"{name}.js") for name in ("queue", "lines")}
 
@@ -44,25 +46,34 @@ def show_panel(
     scope = hashlib.sha256(repr((part, sitting.view.data, sitting.word, sitting.annotator)).encode()).hexdigest()[:16]
     key = f"senses-{part}-{scope}"
     mail = st.session_state.setdefault(f"{key}-mail", {"receipts": {}, "trouble": ""})
+    receive = st.session_state.setdefault(_RECEIVERS, {})[key] = partial(_receive, sitting, part, key, mail)
     styles = label_styles(sitting.book)
     senses = [sense._asdict() | {"colour": styles[sense.name].colour} for sense in sitting.book.inventory.senses]
     name = "queue" if part in ("review", "blind") else "lines"
     component = st.components.v2.component(f"ctxviz_{name}", css=_STYLES, js=_SCRIPTS[name])
+    about = {"scope": scope, "client": sitting.desk.client, "revision": sitting.book.revision}
     component(
         key=key,
-        data={"scope": scope, "client": sitting.desk.client, "revision": sitting.book.revision, "senses": senses}
-        | {"locked": not sitting.annotator}
-        | mail
-        | data,
-        on_outbox_change=lambda: _receive(sitting, part, st.session_state[key]["outbox"], mail),
+        data=about | {"senses": senses, "locked": not sitting.annotator} | mail | data,
+        on_outbox_change=receive,
         on_chosen_change=lambda: on_chosen(st.session_state[key]["chosen"] or []),
         on_skim_change=on_skim,
     )
 
 
-def _receive(sitting: Sitting, part: Part, outbox: Event | None, mail: dict[str, Any]) -> None:
+def receive_leftovers() -> None:
+    """A click right after a key press can cut its callback short, and take away the panel that would send again."""
+    receivers = st.session_state.get(_RECEIVERS, {})
+    for key, receive in list(receivers.items()):
+        if key in st.session_state:
+            receive()
+        else:
+            del receivers[key]
+
+
+def _receive(sitting: Sitting, part: Part, key: str, mail: dict[str, Any]) -> None:
     """An event gets its receipt only after its transaction. One without a receipt comes again."""
-    events = outbox["events"] if outbox else []
+    events = (st.session_state[key].get("outbox") or {"events": []})["events"]
     earlier, mail["trouble"] = mail["receipts"], ""
     mail["receipts"] = {event["token"]: earlier[event["token"]] for event in events if event["token"] in earlier}
     for event in events:

@@ -27,8 +27,6 @@ _WHOSE = {"team": "The team's label", "data": "In the data"}
 
 def show_review(sitting: Sitting) -> None:
     book, uses = sitting.book, sitting.uses
-    if not book.inventory.senses:
-        starting_points(sitting)
     order = review_order(sitting.study, book, sitting.annotator, skipped_uses(sitting))
     head = order.head(SENT_AHEAD)
     senses = senses_of(standing_labels(uses, book, sitting.annotator))
@@ -48,7 +46,10 @@ def show_review(sitting: Sitting) -> None:
         }
 
     labelled = int(uses["use_key"].isin(book.by(sitting.annotator)).sum())
-    progress = f"{labelled:,} of {len(uses):,} labelled, {len(uses) - len(order):,} of them one by one"
+    singly = len(uses) - len(order)
+    progress = f"{labelled:,} of {len(uses):,} labelled"
+    if 0 < singly < labelled:
+        progress += f", {singly:,} of them one by one"
     doubtful = count_doubtful(order) if any(senses) else None
     show_panel(
         sitting,
@@ -56,13 +57,15 @@ def show_review(sitting: Sitting) -> None:
         {
             "uses": [item(*one) for one in zip(head.index, head.to_dict("records"), examples, strict=True)],
             "progress": f"{progress} · {doubtful:,} in doubt" if doubtful else progress,
-            "clear": doubtful == 0 and len(order) > 0 and len(uses) - len(order) >= FEWEST_TO_TELL,
+            "clear": doubtful == 0 and len(order) > 0 and singly >= FEWEST_TO_TELL,
             "done": labelled,
             "total": len(uses),
             "finished": "You have checked every use here. Choose the next word below.",
         },
         on_skim=lambda: sitting.point_at(uses.iloc[order.index], "The rest", skim=True),
     )
+    if not book.inventory.senses:
+        starting_points(sitting)
     _show_words(sitting)
 
 

@@ -232,11 +232,11 @@ class Lines extends Panel {
   marks(use) {
     const differing = this.data.final && !use.label && [...new Set(use.opinions.map(({ name }) => name))];
     return [
-      use.starred && span("star", "★"),
-      (use.comment || use.remarks.length > 0) && el("span", { className: "hint", title: "Has a comment" }, "✎"),
       use.label && this.data.final && span("hint", "✓"),
       use.label ? this.tag(use.label) : use.suggestion && span("guess", `${use.suggestion}?`),
       ...(differing || []).map((name) => this.tag(name, "guess")),
+      use.starred && span("star", "★"),
+      (use.comment || use.remarks.length > 0) && el("span", { className: "hint", title: "Has a comment" }, "✎"),
     ];
   }
 
