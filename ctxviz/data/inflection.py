@@ -61,6 +61,11 @@ def forms_of(word: str, language: str) -> frozenset[str]:
     return frozenset(found)
 
 
+def is_listed(word: str, language: str) -> bool:
+    dictionary = _dictionary(language)
+    return bool(dictionary.forms_under(word)) or pc.index(dictionary.forms, word).as_py() >= 0
+
+
 def words_for(forms: Iterable[str], language: str) -> dict[str, str]:
     """A word for each written form: forms that belong together get their lemma, any other stays itself.
 
@@ -88,8 +93,7 @@ def _lemmas(written: set[str], language: str) -> dict[str, str]:
 
 def _regular_english(word: str, listed: set[str]) -> set[str]:
     """The dictionary gives each form one lemma, so "building" and "playing" are not under their verbs."""
-    english = _dictionary("en")
-    if not english.forms_under(word) and pc.index(english.forms, word).as_py() < 0:
+    if not is_listed(word, "en"):
         return {_with_ending(word, ending) for ending in ("s", "ed", "ing")}
     is_verb = any(form.isalpha() and not form.endswith(("s", "er", "est")) for form in listed - {word})
     doubled = {word + word[-1] + "ing"} if word + word[-1] + "ed" in listed else set()  # travelled, travelling

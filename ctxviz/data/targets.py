@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from ctxviz.data import limits
 from ctxviz.data.dataset import use_keys
-from ctxviz.data.inflection import NO_LANGUAGE, forms_of
+from ctxviz.data.inflection import NO_LANGUAGE, forms_of, is_listed
 from ctxviz.data.marks import Span, parse_any_marks
 from ctxviz.data.tokens import fold, token_spans, tokens
 
@@ -179,7 +179,9 @@ def _holds(sentence: str, span: Span, word: str, language: str) -> bool:
         return False
     if span in occurrences(sentence, lemma, language):
         return True
-    is_alike = target[:_SHARED_START] == lemma[:_SHARED_START] or lemma in target or target in lemma.split()
+    is_alike = lemma in target or target in lemma.split()
+    if not is_alike and target[:_SHARED_START] == lemma[:_SHARED_START]:
+        is_alike = not (is_listed(lemma, language) and is_listed(target, language))  # "plan" is no form of "play"
     return is_alike and len(tokens(target)) <= len(tokens(lemma)) + 2 * ("-" in target or "'" in target)
 
 

@@ -72,6 +72,6 @@ def test_a_corpus_is_asked_for_any_word(page, server):
     expect(picker).to_contain_text(re.compile("100 uses.*half=late", re.DOTALL))
     page.keyboard.press("Escape")
 
-    choose(page, "Word", "runn")
+    choose(page, "Word", "runn")  # it begins with the current word, which a plain select box would drop
     expect(page.get_by_role("alert")).to_contain_text("Diary has no use of 'runn'")
     assert (query_of(page)["word"], query_of(page)["where"]) == (["run"], ["half=late"])

@@ -92,6 +92,7 @@ def test_excel_under_a_title_and_a_dataframe(tmp_path):
         "text,word\nWe sat on the bank **today**.,bank\n",
         "Left,KWIC,Right\n<s> We sat on the,bank,today. </s>\n",
         "Context before\tQuery item\tContext after\nWe sat on the\tbank\ttoday.\n",
+        "Hit,Left Context,Hit,Right Context\n1,We sat on the,bank,today.\n",
         "context,target\nWe sat on the bank today.,Bank\n",
         "Beleg;Wort\nWe sat on the bank today.;bank\n",
         "bank,We sat on the bank today.\n",
@@ -107,7 +108,7 @@ def test_unusable_rows_are_listed_by_their_number_in_the_file_and_the_rest_loads
         "A title\n\nword,sentence,start,end\n"
         "bank,The bank shut.,4,8\n"
         "bank,The shop shut.,,\n"
-        "bank,The bank shut.,9,13\n"
+        "bank,The band shut.,4,8\n"
         "bank,From bank to bank.,,\n"
         "bank,The bank shut.,4,80\n"
         "bank,The bank shut.,4.5,8\n"
@@ -120,7 +121,7 @@ def test_unusable_rows_are_listed_by_their_number_in_the_file_and_the_rest_loads
     with pytest.warns(UserWarning, match="9 rows of uses.csv could not be used"):
         data = ctxviz.read(tmp_path / "uses.csv")
     assert data.forms == ["bank", "banks"]
-    reasons = ["not in the sentence", "hold 'shut'", "occurs 2 times", "no part of", "not a whole number"]
+    reasons = ["not in the sentence", "hold 'band'", "occurs 2 times", "no part of", "not a whole number"]
     reasons += ["no sentence", "cut into a word", "not in the sentence", "7 cells for 4 columns"]
     for number, (problem, reason) in enumerate(zip(data.problems, reasons, strict=True), 5):
         assert problem.row == f"row {number}" and reason in problem.reason

@@ -78,6 +78,10 @@ def guess_roles(frame: pd.DataFrame, corrections: Mapping[str, str | None] | Non
         names = {role: [role] for role in USE_ROLES if role in (*USE_COLUMNS, "sense")}
         return _by_name(sample, names, given) | {role: column for role, column in given.items() if column}
     roles = _by_name(sample, {role: _NAMES[role] for role in USE_ROLES}, given)
+    if {"left", "right"} <= roles.keys() and "form" not in given:
+        between = list(frame)[list(frame).index(roles["left"]) + 1 : list(frame).index(roles["right"])]
+        if len(between) == 1 and between[0] not in roles.values():  # the keyword, whatever it is called
+            roles["form"] = between[0]
     if "sentence" not in roles and not is_concordance(roles):
         roles = _by_content(sample.drop(columns=list(roles.values())), roles) | roles
     return {role: column for role, column in roles.items() if given.get(role, column)}
