@@ -151,9 +151,10 @@ def main(sentences: int = 256) -> None:
         print(f"| {name} | {sentences / seconds:.1f} | {totals[PLAIN] / seconds:.2f}x | {share:.0%} | | |")
     for precision in PRECISIONS:
         seconds, limit = statistics.median(times[precision]), limits[precision]
+        slowest, quickest = (sentences / extreme(times[precision]) for extreme in (max, min))
         cells = (
             f"ctxviz `{precision}`",
-            f"{sentences / seconds:.1f} ({sentences / max(times[precision]):.1f}–{sentences / min(times[precision]):.1f})",
+            f"{sentences / seconds:.1f} ({slowest:.1f}–{quickest:.1f})",
             f"{totals[PLAIN] / seconds:.2f}x",
             f"{every / seconds / limit:.0%}",
             f"{done / seconds / limit:.0%}",

@@ -13,6 +13,7 @@ import psutil
 from ctxviz.extraction import shards
 from ctxviz.extraction.index import TROUBLE
 from ctxviz.extraction.job import FLAGS, Block, Job
+from ctxviz.extraction.queueing import one_at_a_time
 from ctxviz.extraction.store import Lease, Stored
 from ctxviz.models import notebook
 from ctxviz.models.base import Target
@@ -42,9 +43,14 @@ class Results:
         self._storing = self._lease is not None
         self._keys = _keys(job, targets) if self._lease else []
         self._seals = shards.seals_of(self._keys)
-        self._parts: list[Stored | _InMemory] = [*self._lease.find(self._keys)] if self._lease else []
+        self._parts: list[Stored | _InMemory] = []
         self._repairing = threading.Lock()
-        self._complete(engine)
+        if self._lease is None:
+            self._complete(engine)
+            return
+        with one_at_a_time((*job.sites, *self._keys), f"Running {job.info.name}"):
+            self._parts += self._lease.find(self._keys)
+            self._complete(engine)
 
     def __getitem__(self, name: Site | str) -> np.ndarray:
         """A site's vectors, or FLAGS."""

@@ -10,12 +10,22 @@ from ctxviz.extraction.index import TROUBLE, transaction, vectors_dir
 from ctxviz.models import notebook
 from ctxviz.models.vector_files import converted_dir
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.paths import cache_dir
 
 _BY_MODEL = """
 SELECT 'vectors', model,
     (SELECT count(DISTINCT key) FROM rows JOIN shards AS s ON s.id = shard WHERE s.model = shards.model), sum(bytes)
 FROM shards GROUP BY model ORDER BY sum(bytes) DESC
 """
+
+
+def _other_folders() -> dict[str, Path]:
+    """By name, as nothing that ctxviz did not put in the folder may be deleted."""
+    return {
+        "static tables": converted_dir(),
+        "corpus indexes": cache_dir() / "corpora",
+        "inflections": cache_dir() / "inflections",
+    }
 
 
 def contents() -> pd.DataFrame:
@@ -25,19 +35,19 @@ def contents() -> pd.DataFrame:
         with suppress(*TROUBLE), transaction(vectors_dir()) as db:
             rows = db.execute(_BY_MODEL).fetchall()
     rest = _size(vectors_dir()) + _size(notebook.folder()) - sum(row[-1] for row in rows)
-    others = [("static tables", "", None, _size(converted_dir())), ("index and notes", "", None, rest)]
-    rows += [row for row in others if row[-1] > 0]
+    others = {kind: _size(folder) for kind, folder in _other_folders().items()} | {"index and notes": rest}
+    rows += [(kind, "", None, size) for kind, size in others.items() if size > 0]
     return pd.DataFrame(rows, columns=["kind", "model", "uses", "bytes"]).astype({"uses": "Int64", "bytes": int})
 
 
 def clear() -> int:
     """Gives the bytes freed. A process that was using any of it computes that again."""
-    folders = (vectors_dir(), converted_dir(), notebook.folder())
+    folders = (vectors_dir(), notebook.folder(), *_other_folders().values())
     before = sum(map(_size, folders))
     for folder in folders:
         shutil.rmtree(folder, ignore_errors=True)
     if (left := sum(map(_size, folders))) and left >= before:
-        raise CtxvizError(f"Nothing in {vectors_dir().parent} could be deleted. Check the folder's permissions.")
+        raise CtxvizError(f"Nothing in {cache_dir()} could be deleted. Check the folder's permissions.")
     return before - left
 
 

@@ -21,6 +21,8 @@ def test_the_archive_holds_the_vectors_and_the_uses_without_any_pickle(cli, tmp_
 def test_without_out_it_lists_the_uses_and_fills_the_cache_which_can_be_shown_and_cleared(cli, home):
     table = cli("extract", "starter", "--word", "play", "--limit", 7, "--model", shared("elmo")).table()
     assert len(table) == 7 and list(table)[-3:] == ["pieces", "unknown", "truncated"]
+    (home / "cache" / "corpora").mkdir()
+    (home / "cache" / "corpora" / "index").write_text("of a novel")
     shown = cli("cache").table()
     assert shown.loc[0, ["kind", "model", "uses"]].tolist() == ["vectors", "elmo", 7]
     assert shown["bytes"].sum() == sum(path.stat().st_size for path in home.glob("cache/**/*") if path.is_file())

@@ -3,6 +3,7 @@ import gc
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -94,6 +95,13 @@ for n in range({}, 60, 3):
     vectors = ctxviz.extract(numbered(range(60)), model=model)
     assert not computed
     assert_right(vectors, model)
+
+
+def test_threads_that_ask_for_the_same_vectors_compute_them_once(model, numbered, computed):
+    with ThreadPoolExecutor(6) as pool:
+        found = list(pool.map(lambda data: ctxviz.extract(data, model=model)[SITE], [numbered(range(100))] * 6))
+    assert len(computed) == 100
+    assert all(np.array_equal(vectors, found[0]) for vectors in found)
 
 
 def test_being_killed_while_writing_loses_only_that_shard(model, numbered, computed, home):

@@ -14,7 +14,7 @@ def register(app: typer.Typer) -> None:
     def cache(
         clear: Annotated[bool, typer.Option("--clear", help="Empty it. Your workspace is not touched.")] = False,
     ) -> None:
-        """Show what the cache of vectors holds, or empty it."""
+        """Show what the cache holds, or empty it."""
         if clear:
             say(f"Freed {upkeep.clear() / 1e6:,.1f} MB in {cache_dir()}.")
             return
