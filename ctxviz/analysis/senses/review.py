@@ -48,8 +48,8 @@ class Reviewer:
         if len(senses):
             fitted = fit(self._embedded, codes, trusted=settled)
             suggestion, suspicion = senses[fitted.scores.argmax(axis=1)], fitted.suspicion
-            familiarity = self._closeness(np.flatnonzero(labelled))
-            confidence = fitted.chances.max(axis=1) * (familiarity / FAMILIAR).clip(0, 1)
+            familiarity = self._closeness(self._shuffled[labelled[self._shuffled]], enough=FAMILIAR)
+            confidence = fitted.chances.max(axis=1) * familiarity / FAMILIAR
             margin = _margin(fitted.scores, codes)
             cases = [suspicion > 0.5, familiarity < FAMILIAR, (confidence < SURE) | (margin < 0)]
             reason = np.select(cases, [MISLABELLED, UNFAMILIAR, DOUBTFUL], ROUTINE).astype(object)
@@ -81,22 +81,24 @@ class Reviewer:
         nearest = (known[np.argsort(-(labelled @ self._embedded[row]))[: k + 1]].tolist() for row in rows)
         return [[other for other in near if other != row][:k] for row, near in zip(rows, nearest, strict=True)]
 
-    def _closeness(self, rows: np.ndarray) -> np.ndarray:
-        """Each use's similarity to the nearest of these rows other than itself; 0 at least."""
+    def _closeness(self, rows: np.ndarray, enough: float = np.inf) -> np.ndarray:
+        """Each use's similarity to the nearest of these rows other than itself, from 0 up to `enough`."""
         closeness = np.zeros(len(self._embedded))
         for start in range(0, len(rows), POOL):
-            block = rows[start : start + POOL]
-            similarity = self._embedded[block] @ self._embedded.T
-            similarity[np.arange(len(block)), block] = 0
-            closeness = np.maximum(closeness, similarity.max(axis=0))
-        return closeness
+            block, far = rows[start : start + POOL], np.flatnonzero(closeness < enough)
+            similarity = self._embedded[block] @ self._embedded[far].T
+            similarity[block[:, None] == far] = 0
+            closeness[far] = np.maximum(closeness[far], similarity.max(axis=0))
+        return closeness.clip(max=enough)
 
     def _plan(
         self, remaining: np.ndarray, settled: np.ndarray, doubt: np.ndarray | None, length: int, *, opening: int
     ) -> tuple[np.ndarray, list[int]]:
         """The head of the queue, and which of it explores. Each pick makes its neighbours less urgent."""
-        covered = self._closeness(np.flatnonzero(settled))
         waiting = self._shuffled[remaining[self._shuffled]]
+        if not len(waiting):
+            return waiting, []
+        covered = self._closeness(np.flatnonzero(settled))
         pool = waiting[np.argsort(covered[waiting], kind="stable")[:POOL]]
         among_pool = self._embedded[pool] @ self._embedded[pool].T
         np.fill_diagonal(among_pool, 0)
