@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -38,7 +39,7 @@ _STARTER_CREDIT = "Written and labelled by a language model for ctxviz"
 _INDEX_IN_MEMORY_BYTES = 8 << 20
 
 Columns = Mapping[str, str | None]
-Readable = str | os.PathLike[str] | pd.DataFrame | Dataset | Iterable[str]
+Readable: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Dataset | Iterable[str]
 
 
 def read(
@@ -176,5 +177,5 @@ def _content_key(files: list[File], columns: Columns | None) -> str:
     digest = hashlib.sha256(repr(sorted((columns or {}).items())).encode())
     for file in files:
         with file.open() as stream:
-            digest.update(ascii(file.path).encode() + hashlib.file_digest(stream, "sha256").digest())  # type: ignore[arg-type]
+            digest.update(ascii(file.path).encode() + hashlib.file_digest(stream, "sha256").digest())  # type: ignore[call-overload]
     return digest.hexdigest()[:24]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ctxviz.data.building import dataset_of, reporting
+from ctxviz.data.building import Use, dataset_of, reporting
 from ctxviz.data.dataset import Dataset, Problem
 from ctxviz.data.files import File
 from ctxviz.data.formats.companions import lines_with_gold, split_of
@@ -24,7 +24,7 @@ def read(files: list[File]) -> Dataset:
     problems: list[Problem] = []
     for file in sorted(files, key=lambda file: (file.path.parent, split_of(file) != "train")):
         classes = _classes(file)
-        found = []
+        found: list[Use] = []
         for label, line, answer in lines_with_gold(file):
             index, _, sentence = map(str.strip, line.partition("\t"))
             with reporting(problems, label):

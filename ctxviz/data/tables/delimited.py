@@ -73,8 +73,8 @@ def _rows(lines: list[str], separator: str, problems: list[Problem]) -> Iterator
                 yield number, cells
         except csv.Error:
             line, done, number = lines[done].rstrip("\n"), done + 1, number + 1
-            if (cells := _by_itself(line, separator)) is not None:
-                yield number, cells
+            if (alone := _by_itself(line, separator)) is not None:
+                yield number, alone
             else:
                 problems.append(Problem(f"row {number}", "a quotation mark is opened and not closed"))
             broken += reader.line_num > done - start + 100

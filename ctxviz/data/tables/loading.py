@@ -13,7 +13,7 @@ from ctxviz.data.dataset import Problem
 from ctxviz.data.files import File, unpacked
 from ctxviz.data.tables.delimited import looks_delimited, read_delimited
 from ctxviz.data.tables.roles import known_names
-from ctxviz.data.tables.table import Table, cell_text, check_shape, from_frame, from_rows, stacked
+from ctxviz.data.tables.table import Row, Table, cell_text, check_shape, from_frame, from_rows, stacked
 from ctxviz.runtime.errors import CtxvizError
 
 _JSON_START = re.compile(r'\s*(\[\s*(\{|\]|"[^\n]*"\s*[,\]]|\[\s*")|\{\s*["}])')
@@ -160,7 +160,7 @@ def _workbook(file: File) -> Table:
 
 def _sheet(sheet: Any) -> Table:
     sheet.reset_dimensions()  # some programs state a wrong size
-    rows = []
+    rows: list[Row] = []
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
         if any(value is not None for value in values):
             last = max(position for position, value in enumerate(values) if value is not None)

@@ -56,7 +56,7 @@ def offer_import(unread: Unread) -> str | None:
         with top:
             columns = None if unread.table is None else _chosen_columns(unread.table.frame, key)
             if kind in READERS:
-                text.reading(f"Recognised as {kind}, in {counted(len(unread.recognised.files), 'file')}.")
+                text.reading(f"Recognised as {kind}.")
             is_readable = kind in READERS or _show_first_rows(unread, language, columns)
         if not bottom.button("Import", type="primary", disabled=not is_readable):
             return None
@@ -80,7 +80,7 @@ def _chosen_columns(frame: pd.DataFrame, key: str) -> dict[str, str | None]:
         columns = {role: _role_box(role, frame, guessed, key) for role in in_sight}
         with st.popover("Other columns", type="tertiary"):
             st.toggle("Each row is a pair of sentences", "sentence1" in guessed, key=f"pairs-{key}")
-            with st.container(horizontal=True, gap="xsmall", width=420):
+            with st.container(horizontal=True, gap="xsmall", width=545):
                 columns |= {role: _role_box(role, frame, guessed, key) for role in roles if role not in in_sight}
     return columns if is_paired else columns | {"sentence1": None}
 
