@@ -12,7 +12,7 @@ from ctxviz.analysis.space import unit
 
 _CELL = 6  # pixels a side, of the grid on which ink is counted
 _GAP = 2
-_POINT = 10  # the cost of covering one, in the units of 8 pixels of distance
+_POINT = 10  # the cost of covering one, in units of 4 pixels of distance
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
@@ -72,7 +72,7 @@ class Room:
         """
         distances = np.array(reach)[:, None]
         centres = (beside + (_to_edge(size, _DIRECTIONS) + distances)[..., None] * _DIRECTIONS).reshape(-1, 2)
-        best = self._take(size, centres, (distances / 8 + _turned_away(_DIRECTIONS, towards)).ravel(), insist)
+        best = self._take(size, centres, (distances / 4 + _turned_away(_DIRECTIONS, towards)).ravel(), insist)
         return None if best is None else centres[best]
 
     def place_around(

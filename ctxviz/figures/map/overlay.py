@@ -86,7 +86,7 @@ def overlay(
     scale = min((canvas.to_edge(origin, arrow.tip, inset) for arrow in arrows), default=0)
     tips = [origin + scale * arrow.tip for arrow in arrows]
     for tip in tips:
-        room.draw_line(origin, tip, 2)
+        room.draw_line(origin, tip, 1.5)
     for name in names:
         room.draw_outline(name.outline[::5], 0.7)
     for callout in callouts:
@@ -146,7 +146,7 @@ def _name(canvas: Canvas, room: Room, name: Name, origin: np.ndarray) -> Spec | 
 def _callout(canvas: Canvas, room: Room, callout: Callout, origin: np.ndarray) -> Spec:
     start = len(callout.sentence.before)
     span = start, start + len(callout.sentence.target)
-    context, width = (42, 32) if canvas.roomy else (16, 22)
+    context, width = (40, 26) if canvas.roomy else (16, 22)
     lines, markup = in_lines(marked(str(callout.sentence), *span, context=context), width)
     font_size = canvas.font_size - 1
     size = text_size(lines, font_size) + 8

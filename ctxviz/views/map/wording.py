@@ -27,6 +27,11 @@ def reading(site: Site, plane: Plane) -> str:
             f"All {len(plane.points):,} uses have the same vector at {where}, so they share one place. "
             "Try another layer, other sentences, or a model that reads the context."
         )
+    if plane.components and plane.distinct >= 20 and plane.components.explained[0] > _LOPSIDED:
+        return (
+            f"Each point is a use, but at {where} one direction holds {plane.components.explained[0]:.0%} of the "
+            "variance, as when a few uses or dimensions dwarf the rest: try UMAP, or standardised vectors."
+        )
     facts = []
     if plane.components is not None:
         facts.append(f"holds {sum(plane.components.explained):.0%} of the variance")
@@ -47,11 +52,6 @@ def cautions(method: Method, planes: Sequence[Plane]) -> list[str]:
         notes.append(f"UMAP needs {UMAP_FEWEST} distinct vectors, so PCA stands in here.")
     if plane.components is None and plane.distinct > UMAP_MOST:
         notes.append(f"UMAP laid out a sample of {UMAP_MOST:,} uses; the others stand among their nearest in it.")
-    if plane.components and plane.distinct >= 20 and plane.components.explained[0] > _LOPSIDED:
-        notes.append(
-            f"One direction holds {plane.components.explained[0]:.0%} of the variance, as happens when a few "
-            "dimensions or uses are far larger than the rest. Try standardised vectors, or UMAP."
-        )
     return notes
 
 
