@@ -10,7 +10,7 @@ from ctxviz.views.senses.clusters import ClustersView
 from ctxviz.views.sources import import_source
 from ctxviz.workspace.labels import read_book
 from ctxviz.workspace.labels.desk import Desk
-from tests.browser.driver import Server, choose, go_to, settle, visit
+from tests.browser.driver import Server, choose, go_to, visit
 from tests.browser.map_driver import draw_lasso, left_part, marked_points
 from tests.browser.senses_driver import (
     accept,
@@ -110,7 +110,9 @@ def test_the_map_and_the_concordance_are_linked_both_ways(server, page, bat):
     page.keyboard.press("Shift+ArrowDown")
     page.keyboard.type("scgood pair\n")
     wait_until_saved(page)
-    settle(page)
+    page.wait_for_function(
+        "document.querySelector('.cv-map-plot').data.flatMap(trace => trace.selectedpoints ?? []).length === 2"
+    )
     assert marked_points(page) == set(lines["id"][:2])
     assert bat.book().stars == set(lines.index[:2])
     assert bat.book().comments == {(use, "Ann"): "good pair" for use in lines.index[:2]}

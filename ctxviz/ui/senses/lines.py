@@ -40,23 +40,18 @@ def show_concordance(sitting: Sitting) -> None:
     left, right = st.columns([3, 7], gap="small")
     with right:
         spotlight = st.session_state.get(sitting.kept("spotlight"))
-        show_panel(
-            sitting,
-            "concordance",
-            {"uses": lines, "final": False, "spotlight": spotlight and spotlight._asdict()},
-            on_chosen=lambda keys: st.session_state.update({sitting.kept("chosen"): keys}),
-        )
+        shown = {"uses": lines, "final": False, "spotlight": spotlight and spotlight._asdict()}
+        chosen = show_panel(sitting, "concordance", shown)
     with left, guarded():  # last, so that the lines need not wait for UMAP
-        _show_map(sitting, clusters, [line["label"] for line in lines])
+        _show_map(sitting, clusters, [line["label"] for line in lines], chosen)
 
 
 def forget_spotlight(sitting: Sitting) -> None:
     """Or the concordance would open next time with those lines chosen, ready for a stray key."""
-    for name in ("spotlight", "chosen"):
-        st.session_state.pop(sitting.kept(name), None)
+    st.session_state.pop(sitting.kept("spotlight"), None)
 
 
-def _show_map(sitting: Sitting, clusters: list[str], labels: list[str | None]) -> None:
+def _show_map(sitting: Sitting, clusters: list[str], labels: list[str | None], chosen: list[str]) -> None:
     uses, state = sitting.uses, sitting.state
     colourings: dict[str, tuple[list[Any], dict[str, Style]]] = {
         "clusters": (clusters, category_styles(map(cluster_name, range(len(set(clusters)))))),
@@ -79,11 +74,11 @@ def _show_map(sitting: Sitting, clusters: list[str], labels: list[str | None]) -
         elif event.lassoed:
             sitting.point_at(uses[uses["id"].isin(event.selected)], "Lasso" if event.selected else "")
 
-    chosen = uses.loc[uses["use_key"].isin(st.session_state.get(sitting.kept("chosen"), [])), "id"]
+    selected = list(uses.loc[uses["use_key"].isin(chosen), "id"])
     figure = scatter_figure(
         sitting.data, sitting.study.plane(state.view.method, state.view.seed), groups, styles, height=440
     )
-    map_chart(figure, key="senses-map", selected=list(chosen), on_change=on_map)
+    map_chart(figure, key="senses-map", selected=selected, on_change=on_map)
     text.notes(["A point is a use. Draw round some, or click one, to choose their lines."])
 
 

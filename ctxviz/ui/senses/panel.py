@@ -40,9 +40,9 @@ def show_panel(
     part: Part,
     data: dict[str, Any],
     *,
-    on_chosen: Callable[[list[str]], None] = lambda keys: None,
     on_skim: Callable[[], None] = lambda: None,
-) -> None:
+) -> list[str]:
+    """Gives the keys of the lines that are chosen."""
     scope = hashlib.sha256(repr((part, sitting.view.data, sitting.word, sitting.annotator)).encode()).hexdigest()[:16]
     key = f"senses-{part}-{scope}"
     mail = st.session_state.setdefault(f"{key}-mail", {"receipts": {}, "trouble": ""})
@@ -52,13 +52,14 @@ def show_panel(
     name = "queue" if part in ("review", "blind") else "lines"
     component = st.components.v2.component(f"ctxviz_{name}", css=_STYLES, js=_SCRIPTS[name])
     about = {"scope": scope, "client": sitting.desk.client, "revision": sitting.book.revision}
-    component(
+    state = component(
         key=key,
         data=about | {"senses": senses, "locked": not sitting.annotator} | mail | data,
         on_outbox_change=receive,
-        on_chosen_change=lambda: on_chosen(st.session_state[key]["chosen"] or []),
+        on_chosen_change=lambda: None,
         on_skim_change=on_skim,
     )
+    return state.get("chosen") or []
 
 
 def receive_leftovers() -> None:

@@ -59,9 +59,7 @@ class Sitting:
         return f"senses-{name}-{self.view.data}-{self.word}"
 
     def point_at(self, uses: pd.DataFrame, title: str = "", *, skim: bool = False) -> None:
-        keys = list(uses["use_key"])
-        st.session_state[self.kept("spotlight")] = Spotlight(uuid.uuid4().hex, keys, title, skim)
-        st.session_state[self.kept("chosen")] = [] if skim else keys
+        st.session_state[self.kept("spotlight")] = Spotlight(uuid.uuid4().hex, list(uses["use_key"]), title, skim)
         self.state.set(step="concordance")
 
 
