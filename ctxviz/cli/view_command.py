@@ -7,12 +7,17 @@ from typing import Annotated, Any, TypeVar, get_args
 
 import typer
 
-from ctxviz.cli.output import check_out, emit
+from ctxviz.cli.output import check_out, emit, say
+from ctxviz.data.read import left_out
 from ctxviz.figures.export.sheet import Look, Size
 from ctxviz.models.sites import Site
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result, View
 from ctxviz.views.codec import Option, encode, from_query, options_of
+from ctxviz.views.data_view import DataView
+from ctxviz.views.sources import open_source
+from ctxviz.views.talk.exports import TABLE_ENDINGS
+from ctxviz.views.typed import is_marked
 
 V = TypeVar("V", bound=View)
 SOURCE_HELP = "A file or folder, a dataset of the workspace, a name in the catalogue, or 'starter'."
@@ -39,9 +44,13 @@ def add_view_command(
     *,
     without: Collection[str] = (),
     run: Callable[[V], Result] | None = None,
+    table_only: Callable[[V], Result] | None = None,
     write: Callable[[V, Path | None], None] | None = None,
 ) -> None:
-    """`without` names options that only make sense on a page; `write` is for output that is no Result."""
+    """`without` names options that only make sense on a page.
+
+    `table_only` is a quicker `run` for when no figure is wanted, and `write` is for output that is no Result.
+    """
     options = {key: option for key, option in options_of(view_class).items() if key not in without}
 
     def command(out: Path | None, **flags: Any) -> None:
@@ -57,8 +66,12 @@ def add_view_command(
         view = from_query(view_class, query)
         if write:
             write(view, out)
+        elif table_only and (out is None or out.suffix.lower() in TABLE_ENDINGS):
+            emit(table_only(view), out, look)
         else:
             emit(run(view) if run else view.run(), out, look)
+        if isinstance(view, DataView) and name != "uses":  # which lists every such row itself
+            _say_what_was_left_out(view)
 
     own = {key: _annotation(key, option) for key, option in options.items() if key != "also_model"}
     annotations = own | _OUT | ({} if write else _LOOK)
@@ -66,6 +79,13 @@ def add_view_command(
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = annotations
     app.command(name, help=help)(command)
+
+
+def _say_what_was_left_out(view: DataView) -> None:
+    named = (getattr(view, option, "") for option in ("data", "train", "test", "label_train", "label_test"))
+    for ref in dict.fromkeys(named):
+        if ref and not is_marked(ref) and (source := open_source(ref, view.language)).problems:
+            say(left_out(source))
 
 
 def _look(size: Any, title: bool | None, caption: bool | None) -> Look:

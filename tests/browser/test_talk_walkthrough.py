@@ -44,14 +44,14 @@ def gather_slides(page, server):
     enter(page, page.get_by_role("textbox", name="Name"), TITLE)
 
     visit(page, server.link(word="play"))
-    page.get_by_role("textbox", name="New sentence").fill(TYPED)
-    page.keyboard.press("Enter")
-    settle(page)
-    add_to_talk(page, 1)
-    for number, title in enumerate(["Neighbours", "Map", "Curves", "Probes"], 2):
-        go_to(page, title)
+    for number, title in enumerate(["Compare", "Neighbours", "Map", "Curves", "Probes"], 1):
+        if number > 1:
+            go_to(page, title)
+        if number <= 3:
+            page.get_by_role("textbox", name="New sentence").fill(TYPED)
+            page.keyboard.press("Enter")
+            settle(page)
         if title == "Map":
-            enter(page, page.get_by_role("textbox", name="New sentence"), TYPED)
             export_without_a_browser_on_the_server(page)
         add_to_talk(page, number)
 

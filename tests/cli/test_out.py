@@ -65,3 +65,12 @@ def test_a_workspace_talk_goes_to_a_file_and_from_there_to_html(cli, home, tmp_p
 def test_a_long_table_says_that_it_was_cut_to_fit():
     (slide,) = slides_of(Result(title="", reading="", table=pd.DataFrame({"n": range(1500)})))
     assert slide.picture.caption == f"the first {len(slide.picture.table.blocks[0])} of 1,500 rows"
+
+
+def test_a_command_says_which_rows_it_could_not_use(cli, tmp_path):
+    path = tmp_path / "uses.csv"
+    sentences = ["A [[play]] opens.", "A double [[play]].", "What a [[play]]!", "No target here."]
+    pd.DataFrame({"sentence": sentences}).to_csv(path, index=False)
+    done = cli("curves", path, "--model", SMALL_MODEL)
+    assert done.code == 0
+    assert "1 row of uses.csv could not be used" in done.err

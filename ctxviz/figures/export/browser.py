@@ -18,6 +18,7 @@ from PIL import Image
 
 from ctxviz.figures.export.sheet import drawing_script, plotly_script, sheet_styles
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.progress import task
 
 T = TypeVar("T")
 Moment = dict[str, Any]  # `t` of the way `from` one layer `to` another
@@ -147,7 +148,8 @@ def studio() -> Iterator[Studio]:
     with _few_at_once, ThreadPoolExecutor(1, thread_name_prefix="export") as thread:
         opened = Studio(thread)
         try:
-            opened.start(executable)
+            with task("Starting a browser to draw in"):
+                opened.start(executable)
             yield opened
         finally:
             opened.stop()

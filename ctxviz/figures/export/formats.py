@@ -36,15 +36,17 @@ def drawn(slides: Sequence[Slide], ending: str, title: str, look: Look) -> bytes
     from ctxviz.figures.export.browser import studio
     from ctxviz.figures.export.powerpoint import powerpoint
 
-    with task("Drawing"), studio() as browser:
+    with studio() as browser:
         if ending == ".pptx":
             return powerpoint(browser, slides, title, look)
         if ending == ".pdf":
             pages = []
-            for slide, number in zip(slides, page_numbers(len(slides)), strict=True):
-                browser.lay_out(sheet(slide, look, number))
-                pages.append(browser.svg())
-            return browser.pdf(pages, title)
+            with task("Drawing the pages", len(slides)) as advance:
+                for slide, number in zip(slides, page_numbers(len(slides)), strict=True):
+                    browser.lay_out(sheet(slide, look, number))
+                    pages.append(browser.svg())
+                    advance(1)
+                return browser.pdf(pages, title)
         browser.lay_out(sheet(slides[0], look))
         if ending == ".gif":
             return layer_gif(browser, layers, max(SIZES[look.size].pixels, 2 * SIZES["column"].pixels))

@@ -1,15 +1,8 @@
-// Draws a slide's preview, or saves a file. Drawing, SHEET_STYLES and PLOTLY_ROUTE are put before this.
+// Draws a slide's preview, or saves a file. Drawing, loadPlotly, SHEET_STYLES and PLOTLY_ROUTE are put before this.
 
 const PREVIEW_WIDTH = 800;
 // Streamlit runs this again whenever it likes, and a file must be saved only once.
 const memory = (window.ctxvizExports ??= { saved: new Set(), previews: new Map(), queue: Promise.resolve() });
-
-async function loadPlotly(src) {
-  window.ctxvizPlotly ??= new Promise((resolve, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src, onerror, onload: () => resolve(window.Plotly) }));
-  });
-  return window.ctxvizPlotly;
-}
 
 async function drawingOf(text) {
   const sheet = JSON.parse(text);

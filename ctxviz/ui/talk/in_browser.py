@@ -23,6 +23,7 @@ _mount = st.components.v2.component(
     js="\n".join(
         [
             drawing_script(),
+            (_HERE.parent / "components" / "plotly.js").read_text(encoding="utf-8"),
             f"const SHEET_STYLES = {json.dumps(sheet_styles())};",
             f"const PLOTLY_ROUTE = {json.dumps(PLOTLY_ROUTE)};",
             (_HERE / "in_browser.js").read_text(encoding="utf-8"),

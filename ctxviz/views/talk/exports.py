@@ -14,7 +14,8 @@ from ctxviz.figures.export.stacking import folded, stacked
 from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.views.base import Result
 
-ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".tex", ".md", *OF_ONE_SLIDE)
+TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".tex", ".md")
+ENDINGS = (*TABLE_ENDINGS, *OF_ONE_SLIDE)
 _MOST_ROWS_DRAWN = 20
 
 

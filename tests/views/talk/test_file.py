@@ -5,7 +5,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from ctxviz.models.sites import Site
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.codec import from_json
@@ -114,7 +113,7 @@ def test_the_example_says_what_the_model_does():
     assert near.groupby("query")["sense"].agg(set).tolist() == [{"theatre"}, {"sports move"}]
     auc = tables["The senses have parted by layer 6"].set_index(["layer", "sublayer"])["auc"]
     assert auc.xs("output", level=1).idxmax() == 6
-    start = auc[Site(0, "embedding")] if Site(0, "embedding") in auc else 0.5
+    start = 0.5  # chance
     assert auc[3, "output"] - start > 0.8 * (auc[6, "output"] - start)
 
 
