@@ -97,7 +97,7 @@ class Results:
         uses = np.flatnonzero(~have.all(axis=1))
         if not len(uses):
             return
-        sites = [site for site, whole in zip(self.job.sites, have.all(axis=0), strict=False) if not whole]
+        sites = [site for column, site in enumerate(self.job.sites) if not have[:, column].all()]
         job = replace(self.job, sites=sites or self.job.sites[:1])
         bytes_a_use = 4 * sum(job.info.widths[site] for site in job.sites)
         left = len(uses)
@@ -106,7 +106,7 @@ class Results:
         since = time.monotonic()
         try:
             with task(f"Running {job.info.name}", len(uses)) as advance:
-                for rows, block in engine(job, [self._targets[use] for use in uses]):
+                for rows, block in engine(job, [self._targets[use] for use in uses.tolist()]):
                     pending.append((uses[rows], block))
                     left -= len(rows)
                     size = bytes_a_use * sum(len(done) for done, _ in pending)

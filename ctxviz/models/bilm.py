@@ -23,7 +23,7 @@ Weights = Callable[..., Tensor]  # a dataset's path and the shape it must have
 
 def _linear(weight: Tensor, bias: Tensor | None = None) -> nn.Linear:
     """From a matrix stored as (inputs, outputs)."""
-    module = nn.Linear(*weight.shape, bias=bias is not None, device="meta")
+    module = nn.Linear(weight.shape[0], weight.shape[1], bias=bias is not None, device="meta")
     module.weight = nn.Parameter(weight.T.contiguous())
     if bias is not None:
         module.bias = nn.Parameter(bias)

@@ -85,8 +85,8 @@ def _info_at(location: Location, device: str | None, notes: Path) -> ModelInfo:
     kept = notebook.remembered(("info", location.revision), ask)
     sites = [Site(*site) for site in kept["sites"]]
     widths = dict(zip(sites, kept["widths"], strict=True))
-    restored = {"name": location.name, "sites": sites, "widths": widths, "notices": tuple(kept["notices"])}
-    return ModelInfo(**kept | restored)
+    kept |= {"name": location.name, "sites": sites, "widths": widths, "notices": tuple(kept["notices"])}
+    return ModelInfo(**kept)
 
 
 def warm(model: str | Path) -> None:

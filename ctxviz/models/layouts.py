@@ -47,15 +47,15 @@ def _attend_within_sentences(
     scaling: float | None = None,
     **_: Any,
 ) -> tuple[Tensor, None]:
-    attended, start = [], 0
-    for count, length in sentence_runs:
-        end = start + count * length
-        q, k, v = (x[0, :, start:end].unflatten(1, (count, length)).transpose(0, 1) for x in (query, key, value))
+    sizes = [count * length for count, length in sentence_runs]
+    by_run = (x[0].transpose(0, 1).split_with_sizes(sizes) for x in (query, key, value))
+    attended = []
+    for (count, length), *parts in zip(sentence_runs, *by_run, strict=True):
+        q, k, v = (x.view(count, length, *x.shape[1:]).transpose(1, 2) for x in parts)
         heads = nn.functional.scaled_dot_product_attention(
             q, k, v, scale=scaling, is_causal=bool(module.is_causal), enable_gqa=q.shape[1] != k.shape[1]
         )
         attended.append(heads.transpose(1, 2).flatten(0, 1))
-        start = end
     return (attended[0] if len(attended) == 1 else torch.cat(attended))[None], None
 
 

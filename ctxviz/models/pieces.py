@@ -70,7 +70,7 @@ class Pieces:
         # A SentencePiece vocabulary holds `<s>` and its like as ordinary entries, which text can match.
         pieces: list[tuple[int, Span]] = []
         for id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-            typed = self._backend.id_to_token(id) in sentence[start:end]
+            typed = str(self._backend.id_to_token(id)) in sentence[start:end]
             if id in self._special and (typed or id != self._unknown):
                 for at in range(start, end):
                     spelt = self._backend.model.tokenize(sentence[at].strip() or "▁")

@@ -27,7 +27,7 @@ class StaticVectors:
             name=location.name,
             revision=location.revision,
             sites=list(_SITES),
-            widths=dict.fromkeys(_SITES, self._table.shape[1]),
+            widths=dict.fromkeys(_SITES, int(self._table.shape[1])),
             is_static=True,
             hiding="Static vectors ignore the context, so hiding a word changes nothing.",
             notices=(f"{location.name} gives each written form one vector, whatever the context.", *notices),

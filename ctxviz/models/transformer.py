@@ -35,7 +35,6 @@ class Transformer:
         last = self._expected[next(reversed(self._expected))]
         left_to_right = self._sees_nothing_later(last[0])
         self.pieces = Pieces(tokenizer, most=self._most_tokens(tokenizer), left_to_right=left_to_right)
-        mask = tokenizer.mask_token and f"the mask token {tokenizer.mask_token}"
         self.info = ModelInfo(
             name=location.name,
             revision=location.revision,
@@ -43,10 +42,7 @@ class Transformer:
             widths={site: vectors.shape[1] for site, vectors in self._expected.items()},
             left_to_right=left_to_right,
             can_mask=not left_to_right and self._head_works(),
-            hiding=f"Each piece of a hidden word is replaced by {mask}."
-            if mask
-            else "This model has no mask token, so each piece of a hidden word is replaced by the average "
-            "of all its token vectors.",
+            hiding=_hiding(tokenizer.mask_token),
             notices=notices,
         )
         keep_freed_memory()
@@ -137,6 +133,15 @@ class Transformer:
         with suppress(AttributeError, IndexError, KeyError, TypeError, RuntimeError):
             return len(self._passes.predict(self._with_head, [gap], Manner())) == 1
         return False
+
+
+def _hiding(mask: str | None) -> str:
+    if mask:
+        return f"Each piece of a hidden word is replaced by the mask token {mask}."
+    return (
+        "This model has no mask token, so each piece of a hidden word is replaced by the average "
+        "of all its token vectors."
+    )
 
 
 def _up_to_last_target(batch: Sequence[Reading]) -> list[Reading]:

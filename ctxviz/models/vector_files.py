@@ -115,7 +115,8 @@ def _parse(chunk: list[tuple[int, bytes]], width: int, name: str) -> tuple[list[
 @contextmanager
 def _lines(location: Location) -> Iterator[tuple[Iterator[tuple[int, bytes]], list[str]]]:
     """The numbered lines that are not blank, and notices."""
-    path, notices = location.path, []
+    path = location.path
+    notices: list[str] = []
 
     def numbered(file: IO[bytes] | gzip.GzipFile) -> Iterator[tuple[int, bytes]]:
         with _explained(path):
