@@ -155,7 +155,7 @@ def mix_figure(table: pd.DataFrame) -> go.Figure:
             x=rows["layer"],
             y=rows["weight"],
             name=f"{_greek(name).partition(', ')[2]} (γ = {rows['gamma'].iloc[0]:.2f})",
-            marker={"color": colours[name], "pattern": _hatching(patterns[name])},
+            marker={"color": colours[name], "pattern": _hatching([patterns[name]] * len(rows))},
             hovertemplate="Layer %{x}: %{y:.3f}<extra></extra>",
         )
     scores = {"majority baseline": table["baseline"].iloc[0]}
@@ -178,7 +178,7 @@ def mix_figure(table: pd.DataFrame) -> go.Figure:
         hoverinfo="skip",
     )
     figure.update_layout(
-        xaxis=layer_axis(int(table["layer"].max())) | {"domain": [0, 0.52]},
+        xaxis=layer_axis(int(table["layer"].max())) | {"domain": [0, 0.49]},
         yaxis={"title": {"text": "Weight in the mix"}},
         xaxis2={"title": {"text": "Accuracy, %"}, "domain": [0.72, 1], "anchor": "y2", "range": [0, 118]},
         yaxis2={"anchor": "x2", "autorange": "reversed", "showgrid": False, "ticks": ""},
@@ -186,8 +186,8 @@ def mix_figure(table: pd.DataFrame) -> go.Figure:
     return figure.update_layout(xaxis2_tickvals=[0, 25, 50, 75, 100], yaxis2_ticksuffix=" ")
 
 
-def _hatching(shape: str | list[str]) -> dict[str, Any]:
-    return {"shape": shape, "fillmode": "overlay", "fgcolor": "white", "solidity": 0.2}
+def _hatching(shapes: list[str]) -> dict[str, Any]:
+    return {"shape": shapes, "fillmode": "overlay", "fgcolor": ["white"] * len(shapes), "solidity": 0.2}
 
 
 def _greek(name: str) -> str:

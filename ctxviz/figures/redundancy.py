@@ -32,7 +32,7 @@ def redundancy_figure(
             hoverongaps=False,
             hovertemplate=f"%{{text}}<br>{title} %{{z:.3f}}<extra></extra>",
         )
-        domain = [0.53 * i, 0.53 * i + 0.47]
+        domain = [0.55 * i, 0.55 * i + 0.45]
         figure.layout[f"xaxis{number}"] = _axis(columns, names[1]) | {
             "domain": domain,
             "anchor": f"y{number}",
@@ -43,9 +43,9 @@ def redundancy_figure(
         for sublayer, middle in _middles(columns).items():
             below = {"yref": "paper", "y": 0, "yanchor": "top", "yshift": -22, "showarrow": False}
             figure.add_annotation(text=sublayer, xref=f"x{number}", x=middle, **below)
-    for sublayer, middle in _middles(rows).items():
-        beside = {"xref": "paper", "x": 0, "xanchor": "right", "xshift": -26, "showarrow": False}
-        figure.add_annotation(text=sublayer, yref="y", y=middle, textangle=-90, **beside)
+        for sublayer, middle in _middles(rows).items():
+            beside = {"xref": f"x{number} domain", "x": 0, "xanchor": "right", "xshift": -22, "showarrow": False}
+            figure.add_annotation(text=sublayer, yref=f"y{number}", y=middle, textangle=-90, **beside)
     lowest = min(0.0, float(table["rsa"].min()))
     colours = {
         "colorscale": SEQUENTIAL,
@@ -77,7 +77,7 @@ def _axis(sites: Sequence[Site | None], name: str) -> dict[str, Any]:
     step = max(1, max(site.layer for site in sites if site) // _MOST_TICKS)
     ticks = {place: site.layer for place, site in enumerate(sites) if site and site.layer and site.layer % step == 0}
     return {
-        "title": {"text": plain(name), "standoff": 28},
+        "title": {"text": plain(name), "standoff": 22},
         "tickvals": list(ticks),
         "ticktext": list(ticks.values()),
         "tickfont": {"size": 12},

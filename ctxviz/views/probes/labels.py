@@ -90,7 +90,7 @@ class LayerMix(_LabelProbe):
 
     def __init__(self, view: ProbeOptions) -> None:
         layers = variants(view.info.sites)[-1].sites
-        if len(layers) < 2 or len({view.info.widths[site] for site in layers}) > 1:
+        if view.info.is_static or len({view.info.widths[site] for site in layers}) > 1:
             raise CtxvizError(f"{view.info.name} has no layers of one width to mix. Choose a contextual model.")
         super().__init__(view)
 

@@ -70,9 +70,11 @@ class Redundancy(Experiment):
 
     def _finding(self, shown: pd.DataFrame) -> str:
         if not self.within and len(shown):
-            best = shown.loc[shown["cka"].idxmax()]
+            top = shown[shown["layer1"] == shown["layer1"].max()]
+            top = top[top["sublayer1"] == top["sublayer1"].iloc[-1]]
+            best = top.loc[top["cka"].idxmax()]
             return (
-                f": most alike are {self.view.info.name}’s {best['layer1']}:{best['sublayer1']} and "
+                f": {self.view.info.name}’s {best['layer1']}:{best['sublayer1']} is most like "
                 f"{self.other.name}’s {best['layer2']}:{best['sublayer2']}, with a CKA of {best['cka']:.2f}"
             )
         steps = shown[(shown["sublayer1"] == shown["sublayer2"]) & (shown["layer1"] + 1 == shown["layer2"])]
