@@ -77,4 +77,6 @@ def _kind(file: File) -> str:
             return name
     if re.match(r"\s*<(\?xml|!doctype|html)", text, re.IGNORECASE) or file.path.suffix.lower() == ".xml":
         return "it is HTML, or XML other than SemCor's and the unified WSD format; save its text as a .txt file"
+    if file.name.lower().endswith(".data.txt"):
+        return "it is named like WiC and CoarseWSD, but not laid out as they are; get the original, or rename it"
     return TABLE if is_text_table(file, text) else TEXT

@@ -23,6 +23,7 @@ REFUSED = {
     "paper.pdf": (b"%PDF-1.7", "it is a PDF"),
     "picture.png": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither text nor a table"),
     "russian.txt": ("Берег реки был высоким.".encode("cp1251"), "Save it as UTF-8"),
+    "dev.data.txt": (b"bank;N;1-1;A bank .;The bank .\n", "get the original, or rename it"),
     "empty.csv": (b"", "it is empty"),
 }
 
