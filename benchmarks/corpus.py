@@ -24,7 +24,7 @@ QUERIES = ("play", "the", "run of", "rare")  # "play" comes first, and so also p
 _SENTENCES_A_FILE = 10_000
 _VOCABULARY = 200_000
 _FULL_LINE = re.compile("(.{1,72}) ")
-_RANKS = {"the": 0, "of": 1, "run": 150, "play": 200, "ran": 400, "played": 500, "plays": 900, "rare": 20_000}
+_RANKS = {"the": 0, "of": 1, "run": 150, "play": 200, "ran": 400, "played": 500, "plays": 900, "rare": 4000}
 
 
 def write_texts(folder: Path, sentences: int) -> list[Path]:

@@ -51,10 +51,11 @@ def narrow(hits: Hits, selection: Selection) -> Kept:
     positions = np.flatnonzero(keep)
     if not 0 < selection.limit < len(positions):
         return Kept(positions, len(positions))
-    shuffled = positions[np.argsort(_scrambled(hits.identities[positions], selection.seed))]
-    words = hits.words.iloc[shuffled]
-    ranks = words.groupby(words, observed=True).cumcount().to_numpy()
-    return Kept(np.sort(shuffled[ranks < selection.limit]), len(positions))
+    lots = _scrambled(hits.identities[positions], selection.seed)
+    words = hits.words.iloc[positions]
+    by_word = words.groupby(words.array, observed=True).indices.values()
+    drawn = [own[np.argpartition(lots[own], min(selection.limit, len(own)) - 1)[: selection.limit]] for own in by_word]
+    return Kept(positions[np.sort(np.concatenate(drawn))], len(positions))
 
 
 def conditions_of(where: Sequence[str], columns: Sequence[str]) -> dict[str, list[str]]:
