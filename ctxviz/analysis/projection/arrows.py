@@ -1,5 +1,6 @@
 """The arrows of a biplot: which context words, or which dimensions, go with each direction of a plane."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,27 +35,30 @@ class ContextWords:
 
 def context_words(data: Dataset, seed: int) -> ContextWords:
     uses = np.sort(np.random.default_rng(seed % 2**32).permutation(len(data))[:MOST_USES])
-    targets = data.uses["word"].unique()
-    target = targets[0] if len(targets) == 1 and len(targets[0]) <= _LONGEST_TARGET else "…"
     numbers: dict[str, int] = {}
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     use_of, word_of = [], []
     for position, use in enumerate(data.uses[["sentence", "start", "end"]].iloc[uses].to_numpy()):
-        for word in _context(*use, target):
+        for word, spelling in _context(*use).items():
             use_of.append(position)
             word_of.append(numbers.setdefault(word, len(numbers)))
-    return ContextWords(uses, list(numbers), np.array(use_of, dtype=int), np.array(word_of, dtype=int))
+            spellings[word][spelling] += 1
+    several_words = data.uses["word"].nunique() > 1
+    vocabulary = [word if several_words else spellings[word].most_common(1)[0][0] for word in numbers]
+    return ContextWords(uses, vocabulary, np.array(use_of, dtype=int), np.array(word_of, dtype=int))
 
 
-def _context(sentence: str, start: int, end: int, target: str) -> list[str]:
-    """A function word counts only next to the target, where it tells "to play" from "the play"."""
+def _context(sentence: str, start: int, end: int) -> dict[str, str]:
+    """Each word with its spelling here. A function word counts only beside the target: "the …", as "the plays"."""
     spans = word_spans(sentence)
     before = [fold(sentence[a:b]) for a, b in spans if b <= start][-_WORDS_AROUND:]
     after = [fold(sentence[a:b]) for a, b in spans if a >= end][:_WORDS_AROUND]
-    return [
-        *dict.fromkeys(filter(_is_content, before + after)),
-        *(f"{word} {target}" for word in before[-1:] if word in FUNCTION_WORDS),
-        *(f"{target} {word}" for word in after[:1] if word in FUNCTION_WORDS),
-    ]
+    target = fold(sentence[start:end]) if end - start <= _LONGEST_TARGET else "…"
+    return (
+        {word: word for word in before + after if _is_content(word)}
+        | {f"{word} …": f"{word} {target}" for word in before[-1:] if word in FUNCTION_WORDS}
+        | {f"… {word}": f"{target} {word}" for word in after[:1] if word in FUNCTION_WORDS}
+    )
 
 
 def _is_content(word: str) -> bool:
