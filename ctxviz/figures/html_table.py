@@ -4,6 +4,8 @@ from html import escape
 
 from ctxviz.figures.typeset import Cell, Marked, TypesetTable
 
+_LONGEST_TAG = 20  # characters that stay on one line
+
 
 def marked_html(text: str | Marked) -> str:
     if isinstance(text, str):
@@ -25,7 +27,8 @@ def _row(cells: tuple[Cell, ...], tag: str) -> str:
 
 
 def _cell(cell: Cell, tag: str) -> str:
-    traits = {"cv-number": cell.number, "cv-strong": cell.strong, "cv-tag": cell.colour}
+    is_tag = cell.colour and len(str(cell.text)) <= _LONGEST_TAG
+    traits = {"cv-number": cell.number, "cv-strong": cell.strong, "cv-tag": is_tag}
     classes = " ".join(name for name, present in traits.items() if present)
     spans = f'rowspan="{cell.rows}" colspan="{cell.columns}"'
     return f'<{tag} class="{classes}" {spans} dir="auto">{dot_html(cell.colour)}{marked_html(cell.text)}</{tag}>'

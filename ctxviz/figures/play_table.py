@@ -19,7 +19,10 @@ class Block(NamedTuple):
     found: Mapping[str, pd.DataFrame]  # a site's name, and the neighbours there
 
 
-def play_table(blocks: Sequence[Block], sources: pd.DataFrame, styles: Mapping[str, Style]) -> TypesetTable:
+def play_table(
+    blocks: Sequence[Block], sources: pd.DataFrame, styles: Mapping[str, Style], names: Mapping[str, str]
+) -> TypesetTable:
+    """`styles` and `names` are those of the senses."""
     sites = max((list(block.found) for block in blocks), key=len) or [""]
     senses = any(hits["sense"].notna().any() for block in blocks for hits in block.found.values())
     context = 48 if len(sites) == 1 else 26
@@ -31,11 +34,9 @@ def play_table(blocks: Sequence[Block], sources: pd.DataFrame, styles: Mapping[s
         if rank >= len(hits):
             return (Cell(),) * (1 + len(about))
         hit = hits.iloc[rank]
-        sense = (
-            Cell()
-            if pd.isna(hit["sense"])
-            else Cell(str(hit["sense"]), colour=styles.get(hit["sense"], UNLABELLED).colour)
-        )
+        sense = Cell()
+        if pd.notna(key := hit["sense"]):
+            sense = Cell(names.get(key, str(key)), colour=styles.get(key, UNLABELLED).colour)
         return (Cell(_line(hit, context)), Cell(f"{hit['similarity']:.3f}", number=True), *[sense] * senses)
 
     parts: list[tuple[Row, ...]] = []

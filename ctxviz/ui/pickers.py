@@ -12,7 +12,7 @@ from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.ui.present import audience_word
 from ctxviz.ui.state import PageState
-from ctxviz.ui.text import notes
+from ctxviz.ui.text import WORD_JOINER, notes
 from ctxviz.ui.word_picker import word_picker
 from ctxviz.views.labelled import label_choices
 from ctxviz.views.sources import list_sources, open_source
@@ -89,9 +89,14 @@ def _model_picker(state: PageState[Any]) -> None:
         state.check("model", lambda model: access.check_model(model, DEFAULT_MODEL))
         if state.view.model not in allowed:
             state.assume(model=allowed[0])
+
+    def in_full(typed: str) -> str:
+        typed = typed.replace(WORD_JOINER, "").strip()
+        return next((model for model in offered if _short(model) == typed + WORD_JOINER), typed)
+
     shared: dict[str, Any] = {"format_func": _short, "accept_new_options": allowed is None}
     help = "Or type a Hugging Face id, a folder, or a file of word vectors." if allowed is None else None
-    st.selectbox("Model", offered, help=help, **shared, **state.bind("model"))
+    st.selectbox("Model", offered, help=help, **shared, **state.bind("model", read=in_full))
     if hasattr(state.view, "also_model"):
         state.keep_within("also_model", offered)
         st.multiselect(
@@ -100,12 +105,13 @@ def _model_picker(state: PageState[Any]) -> None:
             placeholder="No other model",
             select_all=False,
             **shared,
-            **state.bind("also_model"),
+            **state.bind("also_model", read=lambda typed: [in_full(name) for name in typed]),
         )
 
 
 def _short(model: str) -> str:
-    return model.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    """Ends in a sign that nobody types: a select box drops what is typed once that equals its label."""
+    return model.replace("\\", "/").rstrip("/").rpartition("/")[2] + WORD_JOINER
 
 
 def settle_sites(state: PageState[Any]) -> tuple[Site, ...]:

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-_WORD_JOINER = "\u2060"
+WORD_JOINER = "\u2060"
 
 
 def label(text: object) -> str:
     """For labels, options and toasts, where HTML is not on offer."""
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", str(text))
     # Emoji names, arrows and addresses are found after escapes are read, so they need breaking up.
-    return re.sub(r"(:|\\-(?=\\[->])|<(?=\\[-=])|>(?=\\=)|www|@)(?=\S)", rf"\1{_WORD_JOINER}", escaped)
+    return re.sub(r"(:|\\-(?=\\[->])|<(?=\\[-=])|>(?=\\=)|www|@)(?=\S)", rf"\1{WORD_JOINER}", escaped)
 
 
 def heading(text: str) -> None:

@@ -19,7 +19,6 @@ from ctxviz.views.sources import language_of, open_source
 MOST_USES_AT_ONCE = 3000  # of a dataset that opens on all its words
 _SUGGESTIONS = 300
 _FORMS_IN_SIGHT = 6  # more go behind the filter button
-_UNTYPABLE = "\u2060"
 _MORE = 4  # times as many uses
 
 
@@ -100,9 +99,9 @@ def _word_box(state: PageState[Any], suggestions: list[str], several: bool) -> N
         "Word",
         options,
         options.index(current) if current else None,
-        format_func=lambda word: word + _UNTYPABLE if word == current else word,
+        format_func=lambda word: word + text.WORD_JOINER if word == current else word,
         **shared,
-        **editing(state, "word", lambda word: " ".join((word or "").replace(_UNTYPABLE, "").split())),
+        **editing(state, "word", lambda word: " ".join((word or "").replace(text.WORD_JOINER, "").split())),
     )
 
 

@@ -12,6 +12,7 @@ from ctxviz.analysis.neighbours import nearest
 from ctxviz.analysis.space import Normalise
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.every_word import every_word
+from ctxviz.data.wordnet import sense_names
 from ctxviz.extraction.static import static_neighbours
 from ctxviz.figures.neighbours import ranks_figure
 from ctxviz.figures.play_table import Block, play_table
@@ -25,6 +26,7 @@ from ctxviz.views.typed import examples, typed_uses
 
 MOST_WORDS_SEARCHED = 20_000
 _STATIC_WORDS = 10
+_GLOSS_LENGTH = 30  # characters
 _STATIC_READING = "A static vector has the same neighbours in every sentence"
 _COLUMNS = (
     *("query", "rank", "id", "word", "sentence", "start", "end", "sense", "similarity"),
@@ -74,6 +76,7 @@ class NeighboursView(DataView):
     def _table(self, sources: Dataset, pool: Dataset, sites: list[Site]) -> Result:
         blocks, contextual, static, notes = [], [], [], []
         reading = f"{_STATIC_READING}, and so mixes all of a word's senses."
+        names = sense_names(self.uses(), characters=_GLOSS_LENGTH)
         views = [replace(self, model=model) for model in dict.fromkeys([self.model, *self.also_model])]
         for view in sorted(views, key=lambda view: (not view.info.is_static, view.info.depth)):
             static.append(words := view._static_words(sources, pool))
@@ -85,7 +88,7 @@ class NeighboursView(DataView):
                 contextual += [each.assign(kind="contextual") for each in hits]
                 notes += [self._searched(pool), *notices]
                 if view.model == self.model and len(hits[0]):
-                    reading = f"{_STATIC_READING}; at {in_words(own[0])}, {self._finding(hits[0])}."
+                    reading = f"{_STATIC_READING}; at {in_words(own[0])}, {self._finding(hits[0], names)}."
             rows = {query: list(near["word"]) for query, near in words.groupby("query", sort=False)}
             blocks.append(Block(view.info.name, rows, found))
         table = pd.concat([*contextual, *static], ignore_index=True).reindex(columns=_COLUMNS)
@@ -93,7 +96,7 @@ class NeighboursView(DataView):
             title="Nearest neighbours",
             reading=reading,
             table=table.astype(dict.fromkeys(["start", "end", "layer"], "Int64")),
-            typeset=play_table(blocks, sources.uses, self.sense_styles(self.uses())),
+            typeset=play_table(blocks, sources.uses, self.sense_styles(self.uses()), names),
             notes=tuple(dict.fromkeys(notes)),
         )
 
@@ -109,13 +112,13 @@ class NeighboursView(DataView):
             return [default_site(offered)]
         return list(dict.fromkeys(counterpart(site, self.info.depth, offered) for site in sites))
 
-    def _finding(self, hits: pd.DataFrame) -> str:
+    def _finding(self, hits: pd.DataFrame, names: dict[str, str]) -> str:
         parts = []
         by_source = hits.groupby("query")["word" if self.among == "words" else "sense"]
         for ordinal, (_, own) in zip(("first", "second", "third"), by_source, strict=False):
             if len(counts := own.value_counts()):
                 share = f"all {len(own)}" if counts.iloc[0] == len(own) else f"{counts.iloc[0]} of {len(own)}"
-                parts.append(f"“{counts.index[0]}” for the {ordinal} ({share})")
+                parts.append(f"“{names.get(counts.index[0], counts.index[0])}” for the {ordinal} ({share})")
         if not parts:
             return f"each source finds its own (cosines up to {hits['similarity'].max():.2f})"
         return f"the nearest are {' and '.join(parts)}"
@@ -137,7 +140,9 @@ class NeighboursView(DataView):
         hits = pd.concat(found, ignore_index=True)
         if len(sites) < 2 or hits.empty:
             raise CtxvizError("Following neighbours through the layers takes a model of several, and two uses or more.")
-        groups, styles = hits["sense"], self.sense_styles(pool)
+        names = sense_names(self.uses(), characters=_GLOSS_LENGTH)
+        groups = hits["sense"].map(names)
+        styles = {names[sense]: style for sense, style in self.sense_styles(self.uses()).items() if sense in names}
         if self.among == "words":
             frequent = hits["word"].value_counts().index[:8]
             groups, styles = hits["word"].where(hits["word"].isin(frequent), "other words"), category_styles(frequent)

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pandas as pd
+
 import ctxviz
 from ctxviz.figures.html_table import table_html
 from ctxviz.views.neighbours import NeighboursView, about_its_targets
@@ -56,3 +58,11 @@ def test_markup_in_a_sentence_stays_text():
     page = table_html(replace(VIEW, sentence=("<b>Bold</b> & a [[play]] <script>",)).run().typeset)
     assert "&lt;b&gt;Bold&lt;/b&gt; &amp; a" in page
     assert "<script>" not in page
+
+
+def test_sense_keys_are_shown_with_their_glosses():
+    sentences = ["A fine [[play]].", "A dull [[play]].", "A short [[play]]."]
+    data = register(ctxviz.read(pd.DataFrame({"sentence": sentences, "sense": "play%1:10:01::", "gloss": "a drama"})))
+    result = replace(VIEW, data=data).run()
+    assert result.typeset.blocks[1][0][-1].text == "a drama (play%1:10:01::)"
+    assert "a drama" in result.reading
