@@ -1,6 +1,8 @@
 // Events wait here, through a reload too, and are sent again until the server says that they are stored.
+// Each sending restarts the page's script, so those that come meanwhile wait for its answer and go together.
 
 const RESEND_MS = 2000;
+const LEAVING = ["pointerdown", "focusin"];
 
 class Outbox {
   constructor(scope, redraw) {
@@ -9,11 +11,15 @@ class Outbox {
     this.pending = JSON.parse(sessionStorage.getItem(this.slot) ?? "[]");
     this.note = "";
     this.hasSaved = false;
+    this.waits = 0;
     this.warn = (event) => this.pending.length && event.preventDefault();
     addEventListener("beforeunload", this.warn);
+    // A click elsewhere may close the panel before that answer comes.
+    this.flush = () => this.hasUnsent && this.send();
+    for (const name of LEAVING) addEventListener(name, this.flush, true);
   }
 
-  // Takes in the server's latest answer, and gives the events that it settles.
+  // Takes in the server's latest answer.
   receive({ data, setStateValue }) {
     this.data = data;
     this.setStateValue = setStateValue;
@@ -24,8 +30,8 @@ class Outbox {
       this.hasSaved ||= event.type !== "skip";
     }
     this.keep();
-    if (!this.timer) this.send();
-    return settled;
+    if (settled.length) this.waits = 0;
+    if (settled.length || !this.timer) this.send();
   }
 
   post(event) {
@@ -33,23 +39,22 @@ class Outbox {
     const posted = { uses: [], seen: this.data.revision, ...event, token, client: this.data.client };
     this.pending.push(posted);
     this.note = "";
-    this.waits = 0;
+    this.hasUnsent = true;
     this.keep();
-    this.send();
+    if (!this.timer) this.send();
     return posted;
   }
 
   keep() {
     sessionStorage.setItem(this.slot, JSON.stringify(this.pending));
-    if (!this.pending.length) this.stop();
   }
 
   send() {
     this.stop();
+    this.hasUnsent = false;
     if (!this.pending.length) return;
-    this.setStateValue("outbox", { events: this.pending, at: Date.now() });
-    // Each sending restarts the page's script, so a slow server is given ever longer to answer.
-    this.waits = (this.waits ?? 0) + 1;
+    this.setStateValue("outbox", { events: [...this.pending], at: Date.now() });
+    this.waits += 1; // a slow server is given ever longer to answer
     this.timer = setTimeout(() => (this.send(), this.redraw()), RESEND_MS * Math.min(this.waits, 4));
   }
 
@@ -70,5 +75,6 @@ class Outbox {
   close() {
     this.stop();
     removeEventListener("beforeunload", this.warn);
+    for (const name of LEAVING) removeEventListener(name, this.flush, true);
   }
 }

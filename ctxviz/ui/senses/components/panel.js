@@ -26,7 +26,8 @@ class Panel {
     }
     panel.data = component.data;
     panel.trigger = component.setTriggerValue;
-    panel.update(panel.outbox.receive(component));
+    panel.outbox.receive(component);
+    panel.update();
     panel.draw();
     return () => (panel.close(), panels.delete(parent));
   }
