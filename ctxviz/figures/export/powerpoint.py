@@ -57,6 +57,7 @@ def _empty_deck(title: str) -> Any:
     deck: Any = Presentation()
     widening = 1280 * 9525 / deck.slide_width
     deck.slide_width, deck.slide_height = _emu(1280), _emu(720)
+    del deck.element.sldSz.attrib["type"]  # it said 4:3
     master = deck.slide_master
     for part in (master, *deck.slide_layouts):
         for shape in part.placeholders:

@@ -23,11 +23,10 @@ _TEXT_HINTS = {
 
 
 def show_slides(entries: Sequence[Entry]) -> None:
-    # One container, so that the offer to undo moves no other slide's widgets.
     with st.container(horizontal=True, vertical_alignment="center", key="talk-add"):
         st.button("Title slide", icon=":material/add:", type="tertiary", on_click=act(_add, "title", entries))
         st.button("Text slide", icon=":material/add:", type="tertiary", on_click=act(_add, "text", entries))
-        if deleted := st.session_state.get("talk-deleted"):
+        if deleted := _deleted():
             slide_id, title = deleted[-1]
             label = text.label(f"Bring back “{title[:40] or 'the slide'}”")
             st.button(label, icon=":material/undo:", type="tertiary", on_click=act(_bring_back, slide_id))
@@ -74,10 +73,11 @@ def _order_controls(entry: Entry, place: int, count: int) -> None:
 def _view_controls(entry: Entry) -> None:
     if not entry.recipe or not entry.slide.picture:
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        reopen = _quiet_button("Reopen", "open_in_new", entry)
+    on_stage = present.presenting()  # there, this page is the way from one live view to the next
+    with present.on_stage(entry.id), st.container(horizontal=True, vertical_alignment="center"):
+        reopen = not on_stage and _quiet_button("Reopen", "open_in_new", entry)
         live = _quiet_button("Present live", "present_to_all", entry)
-        if layer := entry.slide.picture.layer:
+        if not on_stage and (layer := entry.slide.picture.layer):
             names = {"all": "All layers", "onward": f"From {layer} on", "still": f"Only {layer}"}
             st.segmented_control(
                 "The layers that a clicker steps through",
@@ -107,11 +107,16 @@ def _add(kind: Kind, entries: Sequence[Entry]) -> None:
     st.toast(f"Added as slide {1 if opening else count}.")
 
 
+def _deleted() -> list[tuple[str, str]]:
+    """The ids and titles of the slides that this visitor has taken out of the current talk."""
+    return st.session_state.setdefault(f"talk-deleted-{st.session_state.get('talk')}", [])
+
+
 def _delete(entry: Entry) -> None:
     talks.set_deleted(entry.id, True)
-    st.session_state.setdefault("talk-deleted", []).append((entry.id, entry.slide.title))
+    _deleted().append((entry.id, entry.slide.title))
 
 
 def _bring_back(slide_id: str) -> None:
-    st.session_state["talk-deleted"].pop()
+    _deleted().pop()
     talks.set_deleted(slide_id, False)

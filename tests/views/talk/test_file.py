@@ -70,7 +70,7 @@ def test_a_talk_is_rebuilt_where_its_data_never_was(own_data, tmp_path, monkeypa
 
 
 def test_a_slide_outlives_its_data_and_still_reopens(own_data):
-    entries = added(kind="map", data=own_data, word=["bank"], pin=["u4"])
+    entries = added(kind="map", data=own_data, word=["bank"], where=["year=2001"], pin=["u4"])
     talk = talks.create("Banks", entries)
     assert to_reopen(entries[0].recipe).data == own_data
     datasets.delete(own_data)
@@ -80,7 +80,7 @@ def test_a_slide_outlives_its_data_and_still_reopens(own_data):
     view = to_reopen(kept.recipe)
     assert dict(list_sources())[view.data].endswith("(from a talk)")
     assert view.pin == ("u4",)
-    assert len(view.run().table) == len(USES)
+    assert view.run().table["id"].tolist() == ["u3", "u4", "u5"]
 
 
 def test_preparing_names_the_slides_that_cannot_be_shown_live(own_data):
