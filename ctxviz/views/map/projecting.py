@@ -23,7 +23,7 @@ def project(
     normalise: Normalise = "none",
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Each use's place on a plane, as `id, x, y` in the order of `vectors.data.uses`.
+    """Each use's place on a plane, as `x, y` in the order of `vectors.data.uses`.
 
     With "pca", `x` and `y` are the scores on the first two principal components. "umap" starts at the
     model's default layer and goes a layer at a time to `site`, by way of those that `vectors` has.
@@ -40,8 +40,7 @@ def project(
     plane = Track(vectors, found, method, normalise, int(seed)).plane(found)
     if method == "umap" and plane.components is not None:
         warnings.warn(f"UMAP needs {UMAP_FEWEST} distinct vectors, so this is a PCA.", stacklevel=2)
-    x, y = plane.points.T
-    return pd.DataFrame({"id": vectors.data.uses["id"], "x": x, "y": y})
+    return pd.DataFrame(plane.points, columns=["x", "y"], copy=True)
 
 
 def check_enough(data: Dataset) -> None:

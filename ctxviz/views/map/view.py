@@ -64,19 +64,26 @@ class MapView(DataView):
         panels = panels_of(atlas, frames, newcomers, self.arrows, self.seed)
         drawn = Map(data, panels, colouring, pinned, [marked(*use) for use in sentences])
         layer, planes = atlas.sites[0].layer, atlas.planes()
-        notices = dict.fromkeys([*atlas.vectors.notices, *(newcomers.notices if newcomers else ())])
+        plain = self._described(atlas, newcomers)
         return MapResult(
-            title=wording.title(data),
-            reading=wording.reading(atlas.sites[-1], planes[-1]),
-            table=_table(atlas, newcomers),
+            title=plain.title,
+            reading=plain.reading,
+            table=plain.table,
+            notes=plain.notes,
+            caption=plain.caption,
             figure=drawn.figure(layer),
             narrow=lambda: drawn.figure(layer, width=NARROW, still=True),
-            notes=(*self.sample_note(data), *notices, *wording.cautions(self.method, planes)),
             legend=tuple(wording.legend(drawn, layer, planes[-1], self.arrows)),
-            caption=self.caption(data, *atlas.sites),
             complete=complete,
             drawing=repr((replace(self, site=()), frames, colours.styles, data.fingerprint, self.info.revision)),
         )
+
+    def without_figure(self) -> Result:
+        """Needs none of the other layers."""
+        data = self.uses()
+        typed, atlas = self.typed(data), self._atlas(data)
+        atlas.compute(patience=0)
+        return self._described(atlas, None if typed is None else self.vectors_of(typed))
 
     def waits_for_umap(self) -> bool:
         """Whether `run` would first have to wait for UMAP's process to start."""
@@ -108,6 +115,17 @@ class MapView(DataView):
         if -1 in rows:
             raise CtxvizError(f"No use on this map has the id {pins[rows.index(-1)]!r}. Pin one that is shown.")
         return rows
+
+    def _described(self, atlas: Atlas, newcomers: Vectors | None) -> Result:
+        data, planes = atlas.vectors.data, atlas.planes()
+        notices = dict.fromkeys([*atlas.vectors.notices, *(newcomers.notices if newcomers else ())])
+        return Result(
+            title=wording.title(data),
+            reading=wording.reading(atlas.sites[-1], planes[-1]),
+            table=_table(atlas, newcomers),
+            notes=(*self.sample_note(data), *notices, *wording.cautions(self.method, planes)),
+            caption=self.caption(data, *atlas.sites),
+        )
 
     def _atlas(self, data: Dataset) -> Atlas:
         check_enough(data)

@@ -53,9 +53,9 @@ def test_command_function_and_page_give_the_same_numbers(cli, vectors, method):
     printed = cli("map", "starter", *flags, "--method", method, "--seed", 3).table()
     PLANES.clear()
     projected = ctxviz.project(vectors, site=(3, "output"), method=method, normalise="standardise", seed=3)
-    np.testing.assert_allclose(printed[["x", "y"]], projected[["x", "y"]], atol=1e-4)
+    np.testing.assert_allclose(printed[["x", "y"]], projected, atol=1e-4)
     view = replace(PLAY, site=(Site(3, "output"),), method=method, normalise="standardise", seed=3)
-    assert procrustes(projected[["x", "y"]], drawn(view.run().figure).loc[projected["id"]])[2] < 1e-8
+    assert procrustes(projected, drawn(view.run().figure).loc[printed["id"]])[2] < 1e-8
 
 
 def test_what_the_axes_claim_is_true_in_every_turned_frame(vectors, result):
