@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -82,7 +82,10 @@ def _fit(
         batch = torch.stack([tensor.index_select(0, torch.from_numpy(rows)) for tensor in tensors]).float()
         return mix(batch.sub_(mean).mul_(scale)) @ matrix + bias
 
-    groups = [{"params": [matrix, bias, mix.gamma]}, {"params": [mix.logits], "lr": MIX_LEARNING_RATE}]
+    groups: list[dict[str, Any]] = [
+        {"params": [matrix, bias, mix.gamma]},
+        {"params": [mix.logits], "lr": MIX_LEARNING_RATE},
+    ]
     optimiser = torch.optim.Adam(groups, lr=LEARNING_RATE)
     steps = _steps(split)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)

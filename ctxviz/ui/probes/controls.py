@@ -42,10 +42,15 @@ def probe_controls(state: PageState[Probes]) -> None:
         )
         if state.view.probe not in ("mix", "paper"):
             sublayer_picker(state, state.view.info.sites)
+    # What an experiment does not use stays out of its link and its slide.
     with st.container(horizontal=True):
         if state.view.probe == "redundancy":
             _second_model(state)
-        elif state.view.probe != "paper":
+        else:
+            state.assume(against="")
+        if state.view.probe in ("redundancy", "paper"):
+            state.assume(train="", test="", label="", label_train="", label_test="")
+        else:
             _data_controls(state)
 
 

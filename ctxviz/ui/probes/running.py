@@ -60,8 +60,11 @@ def show_experiment(state: PageState[Probes]) -> Job | None:
             text.notes(["Fast precision, under More options, shortens that on most processors."])
     else:
         text.notice(str(job.error or "This job was cancelled."))
-    label = "Run" if job is None else "Run again"
-    st.button(label, type="primary", icon=":material/play_arrow:", on_click=_start, args=(experiment,))
+
+    def run() -> None:
+        _start(experiment)
+
+    st.button("Run" if job is None else "Run again", type="primary", icon=":material/play_arrow:", on_click=run)
     return None
 
 
