@@ -32,7 +32,7 @@ header.show_header(sitting)
 with st.container():
     if not sitting.annotator:
         text.notice("To start labelling, type your name at the top right. Each label records who gave it.")
-    elif step != "blind":
+    elif step != "blind" and not sitting.book.labels:
         files.offer_earlier_work(sitting)
 if step != "concordance":
     lines.forget_spotlight(sitting)

@@ -48,4 +48,4 @@ def wait_until_saved(page):
 
 def listed(page, which=""):
     """The keys of the concordance's lines, in order."""
-    return page.locator(f".line{which}").evaluate_all("lines => lines.map(line => line.dataset.use)")
+    return page.locator(f".list .line{which}").evaluate_all("lines => lines.map(line => line.dataset.use)")

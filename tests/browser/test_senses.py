@@ -93,7 +93,7 @@ def test_the_map_and_the_concordance_are_linked_both_ways(server, page, bat):
     draw_lasso(page, corners)
     page.mouse.up()
     caught = {key_of[use] for use in inside}
-    expect(page.locator(".line")).to_have_count(len(caught))
+    expect(page.locator(".list .line")).to_have_count(len(caught))
     page.keyboard.press("2")
     wait_until_saved(page)
     assert bat.labels("Ann") == dict.fromkeys(caught, "club")
@@ -106,7 +106,7 @@ def test_the_map_and_the_concordance_are_linked_both_ways(server, page, bat):
     following = [" ".join(re.findall(r"\w+", use.sentence[use.end :].lower())) for use in lines.itertuples()]
     assert following == sorted(following)
 
-    page.locator(".line").first.click()
+    page.locator(".list .line").first.click()
     page.keyboard.press("Shift+ArrowDown")
     page.keyboard.type("scgood pair\n")
     wait_until_saved(page)
@@ -171,7 +171,7 @@ def test_two_browsers_at_once_never_overwrite_each_other(server, new_page, bat):
 
     shown = on_stage(ann)
     visit(bo, bat.link(server, annotator="Ann", step="concordance"))
-    bo.locator(f".line[data-use='{shown}']").click()
+    bo.locator(f".list .line[data-use='{shown}']").click()
     bo.keyboard.press("u")
     wait_until_saved(bo)
     ann.keyboard.press("1")

@@ -14,6 +14,7 @@ from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
 from ctxviz.ui.senses.sitting import Sitting, tell
 from ctxviz.views.senses.exchange import bring_over, earlier_work, export_tables, import_labels, orphans
+from ctxviz.views.sources import list_sources
 from ctxviz.workspace.labels import recent_actions
 from ctxviz.workspace.labels.merging import Report
 from ctxviz.workspace.labels.writers import WRITERS
@@ -23,6 +24,8 @@ _FORMATS = {".xlsx": "Excel", ".csv": "CSV", ".jsonl": "JSON Lines", ".zip": "DW
 
 
 def show_files(sitting: Sitting) -> None:
+    if sitting.annotator and sitting.book.labels:  # until then, every step offers it
+        offer_earlier_work(sitting)
     left, right = st.columns(2, gap="large")
     with left:
         _show_export(sitting)
@@ -95,11 +98,11 @@ def _reported(work: Callable[[], Report]) -> Report | str:
 
 
 def offer_earlier_work(sitting: Sitting) -> None:
-    view = sitting.view
+    view, names = sitting.view, dict(list_sources())
     for other, count in earlier_work(view.data, sitting.book, sitting.uses).items():
         work = partial(bring_over, view.data, other, sitting.word, annotator=sitting.annotator, language=view.language)
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.notice(f"Another dataset has {counted(count, 'label')} for these very uses.")
+            text.notice(f"{names.get(other, 'A deleted dataset')} has {counted(count, 'label')} for these very uses.")
             st.button(
                 "Bring them here", key=f"senses-bring-{other}", on_click=lambda work=work: tell(str(_reported(work)))
             )

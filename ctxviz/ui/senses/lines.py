@@ -20,7 +20,7 @@ from ctxviz.views.senses.agreement import AgreementView
 from ctxviz.views.senses.base import label_styles
 from ctxviz.views.senses.clusters import cluster_name
 from ctxviz.views.senses.exchange import every_use
-from ctxviz.views.senses.review import review_order
+from ctxviz.views.senses.review import review_order, suspected_rows
 from ctxviz.workspace.labels.book import Label
 
 _TITLES = {"clusters": "Clusters", "labels": "My labels", "data": "The data's senses", "pca": "PCA", "umap": "UMAP"}
@@ -32,10 +32,12 @@ def show_concordance(sitting: Sitting) -> None:
     order = review_order(sitting.study, sitting.book, sitting.annotator)
     suggestions = order["suggestion"].dropna().to_dict()
     turns = {row: turn for turn, row in enumerate(order.index)}
+    suspected = suspected_rows(sitting.study, sitting.book, sitting.annotator)
     lines = _lines(sitting, sitting.uses, own)
     for row, line in enumerate(lines):
         line["cluster"] = clusters[row]
         line["suggestion"] = None if line["label"] else suggestions.get(row)
+        line["suspected"] = row in suspected
         line["turn"] = turns.get(row, len(turns))
     left, right = st.columns([3, 7], gap="small")
     with right:

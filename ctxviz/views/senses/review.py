@@ -57,6 +57,13 @@ def review_order(study: Study, book: Book, annotator: str, skipped: Collection[s
     return queue[~checked.to_numpy()[queue.index]].sort_values("turn", kind="stable").drop(columns="turn")
 
 
+def suspected_rows(study: Study, book: Book, annotator: str) -> set[int]:
+    """Probably mislabelled, however the label was given: a finger slips on single labels too."""
+    senses = senses_of(standing_labels(study.data.uses, book, annotator))
+    queue = study.reviewer.queue(senses, settled=[False] * len(senses), planned=0)
+    return set(queue.index[queue["reason"] == MISLABELLED])
+
+
 def count_doubtful(order: pd.DataFrame) -> int:
     """Uses that merely explore are left out: there are always more of those."""
     return int(order["reason"].isin([MISLABELLED, UNFAMILIAR, DOUBTFUL]).sum())

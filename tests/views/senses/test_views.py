@@ -9,7 +9,7 @@ from ctxviz.views.data_view import DataView
 from ctxviz.views.labelled import label_choices
 from ctxviz.views.senses.base import label_styles
 from ctxviz.views.senses.clusters import BestSiteView, ClustersView, ContingencyView
-from ctxviz.views.senses.review import blind_sample, progress_table, review_order, surroundings
+from ctxviz.views.senses.review import blind_sample, progress_table, review_order, surroundings, suspected_rows
 from ctxviz.views.senses.starting import senses_in_wordnet
 from ctxviz.views.senses.summary import SummaryView, grouped
 from ctxviz.views.sources import import_source
@@ -146,3 +146,7 @@ def test_review_brings_up_a_wrong_bulk_label_and_stores_no_suggestion(request):
     assert order["suggestion"][wrong] == f"my {uses['sense'][wrong]}"
     assert review_order(study, before, "Ann", skipped=[uses["use_key"][wrong]]).index[-1] == wrong
     assert read_book("starter", "bank").labels == before.labels
+
+    desk.label(uses[wrong : wrong + 1], name=f"my {other}", mode="single")
+    assert wrong not in review_order(study, read_book("starter", "bank"), "Ann").index
+    assert wrong in suspected_rows(study, read_book("starter", "bank"), "Ann")

@@ -78,6 +78,7 @@ class Lines extends Panel {
     this.kinds = new Map([
       ["All lines", () => true],
       [this.data.final ? "Not settled" : "Unlabelled", (use) => !use.label],
+      ["Probably mislabelled", (use) => use.suspected],
       ["Starred", (use) => use.starred],
       ["With a comment", (use) => use.comment || use.remarks.length],
       ...each("label", "Labelled: "), ...each("suggestion", "Suggested: "), ...each("cluster", ""),
@@ -210,7 +211,7 @@ class Lines extends Panel {
       const line = this.list.children[i];
       line.ariaSelected = String(this.chosen.has(use.key));
       line.classList.toggle("cursor", use.key === this.cursor);
-      const marks = [use.label, use.suggestion, use.starred, use.comment, use.opinions, this.data.senses];
+      const marks = [use.label, use.suggestion, use.suspected, use.starred, use.comment, use.opinions, this.data.senses];
       this.fill(line.lastChild, marks, () => this.marks(use));
     });
     const line = this.mustReveal && this.list.querySelector(".cursor");
@@ -235,6 +236,7 @@ class Lines extends Panel {
       use.label && this.data.final && span("hint", "✓"),
       use.label ? this.tag(use.label) : use.suggestion && span("guess", `${use.suggestion}?`),
       ...(differing || []).map((name) => this.tag(name, "guess")),
+      use.suspected && el("span", { className: "reason", title: "Probably mislabelled" }, "!"),
       use.starred && span("star", "★"),
       (use.comment || use.remarks.length > 0) && el("span", { className: "hint", title: "Has a comment" }, "✎"),
     ];
