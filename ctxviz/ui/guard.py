@@ -14,6 +14,7 @@ from ctxviz.runtime.progress import Advance, Reporter, reporting_to
 from ctxviz.ui.text import notice
 
 _log = logging.getLogger(__name__)
+_REDRAW_SECONDS = 0.6  # each redraw holds up the parts of the page that the browser is still loading
 
 
 @contextmanager
@@ -64,7 +65,7 @@ def _progress_bar() -> Reporter:
         def advance(steps: int) -> None:
             nonlocal done, drawn
             done += steps
-            if time.monotonic() - drawn > 0.2:
+            if time.monotonic() - drawn > _REDRAW_SECONDS:
                 drawn = time.monotonic()
                 draw()
 

@@ -20,6 +20,7 @@ GAP_FLOOR = 0.02  # added to eigenvalues before their ratio is taken: below it, 
 # to have several senses at all, and for a part to be cut again.
 FIRST_CUT, LATER_CUT = 2.5, 12
 FEWEST_TO_CUT, FEWEST_TO_RECUT = 4, 10
+ONE_SENSE = 0.6  # parts closer than this share of the distance across the last division are joined again
 SAME = 1e-4  # squared distance under which two uses are copies
 
 
@@ -65,7 +66,7 @@ def _cluster_distinct(products: np.ndarray, k: int | None) -> np.ndarray:
     if k is not None and k >= len(products):
         return np.arange(len(products))
     weights = distinctness(products)
-    found = _proposed(products, weights)
+    found = _joined(_proposed(products, weights), cosines(products, weights, lift=1), weights)
     # Asking for the number that was proposed gives the proposal back.
     if k is None or k == found.max() + 1:
         return found
@@ -88,6 +89,30 @@ def _proposed(products: np.ndarray, weights: np.ndarray, *, nested: bool = False
         found[rows] = taken + _proposed(products[np.ix_(rows, rows)], weights[rows], nested=True)
         taken = found.max() + 1
     return found
+
+
+def _joined(parts: np.ndarray, similarity: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The graph knows only ranks, and so can cut a dominant sense by topic. Distances show which cuts are slight."""
+    steps = []
+    while parts.max() > 0:
+        distances = _between_means(parts, similarity, weights)
+        kept, gone = np.unravel_index(distances.argmin(), distances.shape)
+        steps.append((distances.min(), parts))
+        parts = np.unique(np.where(parts == gone, kept, parts), return_inverse=True)[1]
+    if not steps:
+        return parts
+    widest, coarsest = steps[-1]
+    return next((before for distance, before in steps if distance > ONE_SENSE * widest), coarsest)
+
+
+def _between_means(parts: np.ndarray, similarity: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Cosine distances between the parts' means. No use is paired with itself, which would set small parts apart."""
+    members = np.eye(parts.max() + 1)[parts] * weights[:, None]
+    others = 1 - np.eye(len(parts))
+    alike = members.T @ (similarity * others) @ members / np.maximum(members.T @ others @ members, 1e-9)
+    distances = 1 - alike / np.sqrt(np.maximum(np.outer(alike.diagonal(), alike.diagonal()), 1e-9))
+    np.fill_diagonal(distances, np.inf)
+    return distances
 
 
 def _spectrum(products: np.ndarray, weights: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:

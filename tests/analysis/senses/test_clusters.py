@@ -52,6 +52,14 @@ def test_the_number_of_senses_is_found_and_the_largest_comes_first(crowds, sizes
     assert (found == senses).mean() > 0.99
 
 
+def test_topics_within_a_sense_are_joined_beside_a_far_wider_division(crowds):
+    features, topics = crowds(60, 60, 60, 60, apart=8)
+    assert cluster_features(features).max() == 3
+    far = 3 * np.linalg.norm(features, axis=1).mean() * (topics == 3)
+    found = cluster_features(np.column_stack([features, far - far.mean()]).astype(np.float32))
+    assert found.tolist() == (topics == 3).tolist()
+
+
 def test_the_order_of_the_uses_does_not_matter(crowds):
     features, _ = crowds(60, 40, 20, apart=4)
     order = np.random.default_rng(1).permutation(len(features))
