@@ -62,21 +62,25 @@ def latex(table: TypesetTable, caption: str = "", size: Size = "page") -> str:
     flush_right = {place.column for place in cells if place.cell.number and place.cell.columns == 1}
     grid: list[list[str | None]] = [[""] * columns for _ in range(rows)]
     for row, column, cell in cells:
-        text = _latex_cell(cell, sum(shares[column : column + cell.columns]), heading=not row)
+        spanned = slice(column, column + cell.columns)
+        text = _latex_cell(cell, sum(shares[spanned]), sum(fixed[spanned]), heading=not row)
         if cell.columns > 1:
             edges = "@{}" * (column == 0), "@{}" * (column + cell.columns == columns)
             text = rf"\multicolumn{{{cell.columns}}}{{{edges[0]}l{edges[1]}}}{{{text}}}"
-        grid[row][column : column + cell.columns] = [text, *[None] * (cell.columns - 1)]
+        grid[row][spanned] = [text, *[None] * (cell.columns - 1)]
     body = []
     for number, line in enumerate(grid):
         body += [r"\midrule"] * (number in block_starts(table))
         body.append(" & ".join(text for text in line if text is not None) + r" \\")
-    spare = rf"\dimexpr\linewidth-{fixed:.1f}em-{2 * columns - 2}\tabcolsep\relax"
+    spare = rf"\dimexpr\linewidth-{sum(fixed):.1f}em-{2 * columns - 2}\tabcolsep\relax"
+    wrapping = (
+        rf"\newcommand{{\wrapped}}[3][0em]{{\parbox[t]{{\dimexpr#1+#2{spare}\relax}}{{\raggedright\strut#3\strut}}}}"
+    )
     environment = "table" if size == "column" else "table*"
     lines = [
         rf"\begin{{{environment}}}",
         r"\centering\small\renewcommand{\arraystretch}{1.15}",
-        *[rf"\newcommand{{\wrapped}}[2]{{\parbox[t]{{#1{spare}}}{{\raggedright\strut#2\strut}}}}"] * any(shares),
+        *[wrapping] * any(shares),
         rf"\begin{{tabular}}{{@{{}}{''.join('r' if i in flush_right else 'l' for i in range(columns))}@{{}}}}",
         r"\toprule",
         *body,
@@ -90,28 +94,30 @@ def latex(table: TypesetTable, caption: str = "", size: Size = "page") -> str:
     return f"% Needs \\usepackage{{booktabs}}{needs}.\n{text}\n"
 
 
-def _widths(cells: list[Placed], columns: int, line: int) -> tuple[list[float], float]:
-    """Each wrapped column's share of the spare width, and how many ems the others take. `line` is in characters."""
+def _widths(cells: list[Placed], columns: int, line: int) -> tuple[list[float], list[float]]:
+    """Each wrapped column's share of the spare width, and the ems that each other takes. `line` is in characters."""
     longest = [0] * columns
-    for _, column, cell in cells:
-        longest[column] = max(longest[column], len(str(cell.text)) if cell.columns == 1 else 0)
+    for _, column, cell in sorted(cells, key=lambda place: place.cell.columns):
+        beside = sum(longest[column + 1 : column + cell.columns])
+        longest[column] = max(longest[column], len(str(cell.text)) - beside)
     if sum(longest) + 3 * columns <= line:
-        return [0.0] * columns, 0
+        return [0.0] * columns, [0.0] * columns
     # Short columns keep their width, as long as that leaves the long ones enough.
     short = next((most for most in (16, 11) if sum(n for n in longest if n <= most) < 0.6 * line), 8)
     weights = [min(length, 60) + 10 if length > short else 0 for length in longest]
-    fixed = sum(0.55 * length for length in longest if length <= short)
+    fixed = [0.55 * length if length <= short else 0 for length in longest]
     return [weight / (sum(weights) or 1) for weight in weights], fixed
 
 
-def _latex_cell(cell: Cell, share: float, *, heading: bool) -> str:
+def _latex_cell(cell: Cell, share: float, ems: float, *, heading: bool) -> str:
     text = _marked(cell.text, _latex_text, lambda target: rf"\underline{{\smash{{\textbf{{{_latex_text(target)}}}}}}}")
     if cell.number and text.startswith("-"):
         text = f"$-${text[1:]}"
     if text and (cell.strong or heading):
         text = rf"\textbf{{{text}}}"
     if text and share:
-        text = rf"\wrapped{{{share:.3f}}}{{{text}}}"
+        more = f"[{ems:.1f}em]" if ems else ""
+        text = rf"\wrapped{more}{{{share:.3f}}}{{{text}}}"
         if cell.rows > 2:  # it may hang down beside the rows that it spans
             text = rf"\smash{{{text}}}"
     return text

@@ -62,6 +62,11 @@ def test_latex_wraps_only_what_would_not_fit():
     assert r"\begin{table}" in narrow
 
 
+def test_latex_wraps_a_long_cell_that_spans_short_columns():
+    table = TypesetTable((Cell("a"), Cell("b")), (((Cell("word, " * 30, columns=2),),),))
+    assert r"\multicolumn{2}{@{}l@{}}{\wrapped[" in latex(table)
+
+
 def test_a_frame_is_rounded_and_its_gaps_stay_empty():
     frame = pd.DataFrame({"layer": [1, 2], "auc": [0.12345, None], "word": ["a", None]})
     assert markdown(from_frame(frame)).splitlines()[1:] == ["| --: | --: | :-- |", "| 1 | 0.123 | a |", "| 2 |  |  |"]

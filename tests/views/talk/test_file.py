@@ -107,7 +107,7 @@ def test_a_talk_file_of_version_1_opens():
 def test_the_example_says_what_the_model_does():
     _, entries = file.read(file.EXAMPLE.read_bytes(), "example")
     tables = {entry.slide.title: from_json(entry.recipe["view"]).run().table for entry in entries if entry.recipe}
-    static = tables["A static vector mixes all of a word's senses"]
+    static = tables["One static vector has to serve every sense"]
     assert {"game", "player", "perform", "performance"} <= set(static["word"][static["query"] == "play"])
     near = tables["In context, each use finds its own sense"].query("kind == 'contextual'")
     assert near.groupby("query")["sense"].agg(set).tolist() == [{"theatre"}, {"sports move"}]
