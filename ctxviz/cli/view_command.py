@@ -51,7 +51,8 @@ def add_view_command(
 
     `table_only` is a quicker `run` for when no figure is wanted, and `write` is for output that is no Result.
     """
-    options = {key: option for key, option in options_of(view_class).items() if key not in without}
+    kind: type[View] = view_class
+    options = {key: option for key, option in options_of(kind).items() if key not in without}
 
     def command(out: Path | None, **flags: Any) -> None:
         look = _look(*(flags.pop(key, None) for key in _LOOK))

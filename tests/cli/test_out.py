@@ -6,10 +6,13 @@ import pandas as pd
 import pytest
 
 from ctxviz.figures.export import browser
+from ctxviz.figures.export.sheet import Look
 from ctxviz.figures.export.slide import Slide
+from ctxviz.figures.theme import new_figure
 from ctxviz.views.base import Result
-from ctxviz.views.talk.exports import slides_of
+from ctxviz.views.talk.exports import export, slides_of
 from ctxviz.workspace import talks
+from tests.figures.export.samples import TABLE
 from tests.support import SMALL_MODEL
 
 PLAY = ("--word", "play", "--model", SMALL_MODEL)
@@ -74,3 +77,9 @@ def test_a_command_says_which_rows_it_could_not_use(cli, tmp_path):
     done = cli("curves", path, "--model", SMALL_MODEL)
     assert done.code == 0
     assert "1 row of uses.csv could not be used" in done.err
+
+
+def test_a_figure_with_a_table_is_two_slides_and_its_latex_is_the_table():
+    result = Result(title="", reading="", table=pd.DataFrame({"n": [7]}), figure=new_figure(), typeset=TABLE)
+    assert [bool(slide.picture.table) for slide in slides_of(result)] == [False, True]
+    assert b"plays, game" in export(result, ".tex", Look())

@@ -44,7 +44,9 @@ def stacked(figure: Spec) -> Spec:
     each = min(_panel_height(figure), _TALLEST // len(columns) - _GAP)
     total = len(columns) * (each + _GAP) - _GAP
     tops = [1 - i * (each + _GAP) / total for i in range(len(columns))]
-    moves = [_Move(*column, max(0.0, top - each / total), top) for column, top in zip(columns, tops, strict=True)]
+    moves = [
+        _Move(left, right, max(0.0, top - each / total), top) for (left, right), top in zip(columns, tops, strict=True)
+    ]
     by_axis = {name: moves[columns.index(domain)] for name, domain in domains.items()}
     renamed = _move_axes(figure, by_axis)
     for item in (*layout.get("annotations", ()), *layout.get("shapes", ())):
@@ -70,7 +72,8 @@ def _panel_height(figure: Spec) -> int:
 
 def _move_axes(figure: Spec, moves: dict[str, _Move]) -> dict[tuple[str, str], str]:
     """Gives each panel's y axis by its old pair of axes: panels that shared one now have one each."""
-    layout, renamed = figure["layout"], {}
+    layout = figure["layout"]
+    renamed: dict[tuple[str, str], str] = {}
     old = copy.deepcopy(_axes(layout, "y"))
     for trace in figure["data"]:
         x, y = pair = trace.get("xaxis", "x"), trace.get("yaxis", "y")

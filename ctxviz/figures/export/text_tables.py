@@ -8,7 +8,7 @@ import pandas as pd
 
 from ctxviz.figures.export.sheet import Size
 from ctxviz.figures.export.slide import Placed, block_starts, grid_size, placed_cells
-from ctxviz.figures.typeset import Cell, Marked, TypesetTable
+from ctxviz.figures.typeset import Cell, Marked, TypesetTable, marked
 
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "{}$&#_%"},
@@ -36,10 +36,15 @@ _BEYOND_PDFLATEX = re.compile(r"[^\x00-\u017f–—‘’“”]")
 _MARKDOWN = {**{sign: f"\\{sign}" for sign in "\\`*_[]|$~"}, "<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f]+")
 _OPENING_QUOTE = re.compile(r'(?:^|(?<=[\s(]))"(?=\w)')
+_SPAN = ["sentence", "start", "end"]
 _PAGE_LINE, _COLUMN_LINE = 95, 48  # characters
 
 
 def from_frame(frame: pd.DataFrame) -> TypesetTable:
+    """Where rows are uses, the target is marked in its sentence in place of its offsets."""
+    if set(_SPAN) <= set(frame.columns) and frame[_SPAN].notna().all(axis=None):
+        lines = [marked(sentence, int(start), int(end)) for sentence, start, end in frame[_SPAN].to_numpy()]
+        frame = frame.drop(columns=["start", "end"]).assign(sentence=pd.Series(lines, frame.index, dtype=object))
     numeric = [pd.api.types.is_numeric_dtype(dtype) and not pd.api.types.is_bool_dtype(dtype) for dtype in frame.dtypes]
     header = tuple(Cell(str(name), number=number) for name, number in zip(frame.columns, numeric, strict=True))
     rows = tuple(
@@ -49,7 +54,9 @@ def from_frame(frame: pd.DataFrame) -> TypesetTable:
     return TypesetTable(header, (rows,))
 
 
-def _written(value: Any) -> str:
+def _written(value: Any) -> str | Marked:
+    if isinstance(value, Marked):
+        return value
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
     return f"{value:.3f}" if pd.api.types.is_float(value) else str(value)

@@ -16,7 +16,7 @@ from ctxviz.views.base import Result
 
 TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".tex", ".md")
 ENDINGS = (*TABLE_ENDINGS, *OF_ONE_SLIDE)
-_MOST_ROWS_DRAWN = 20
+_MOST_ROWS_DRAWN = 14
 
 
 def slides_of(result: Result, size: Size = "slide") -> list[Slide]:
@@ -30,7 +30,7 @@ def slides_of(result: Result, size: Size = "slide") -> list[Slide]:
             Picture(table=folded(result.typeset) if size == "column" else result.typeset, caption=result.caption)
         )
     if not pictures:
-        shown = result.table.head(_MOST_ROWS_DRAWN)
+        shown = result.table.head(_MOST_ROWS_DRAWN).drop(columns=["id", "use_key"], errors="ignore")
         cut = f"the first {len(shown)} of {len(result.table):,} rows" if len(shown) < len(result.table) else ""
         caption = " · ".join(filter(None, [result.caption, cut]))
         pictures.append(Picture(table=text_tables.from_frame(shown), caption=caption))
@@ -52,8 +52,8 @@ def export(result: Result, ending: str, look: Look) -> bytes:
         return result.table.to_json(orient="records", lines=ending == ".jsonl", force_ascii=False).encode()
     if ending in (".tex", ".md"):
         return _as_text(result, ending, look).encode("utf-8", "replace")
-    if ending == ".gif" and look.size == "column":
-        result = replace(result, narrow=None)  # the narrow figure does not move
+    if ending == ".gif":  # the narrow figure does not move, and the reading is of one layer
+        result = replace(result, narrow=None, reading="")
     return drawn(slides_of(result, look.size), ending, result.title, look)
 
 

@@ -129,7 +129,7 @@ def _check(stored: Any) -> None:
         if not isinstance(value, dict if key in ("view", "picture") else str):
             raise CtxvizError(f"Its {key} must be {'an object' if key in ('view', 'picture') else 'text in quotes'}.")
         if key in _CHOICES and value not in _CHOICES[key]:
-            raise CtxvizError(f"Its {key} cannot be {value!r}. {suggest(value, _CHOICES[key])}")
+            raise CtxvizError(f"Its {key} cannot be {value!r}. {suggest(str(value), _CHOICES[key])}")
     if "kind" in stored and (stored["kind"] == "view") != ("view" in stored):
         raise CtxvizError("A slide of the kind “view” needs a view, and no other kind takes one.")
 

@@ -43,7 +43,7 @@ def _portable(view: View) -> Recipe:
         return {}
     if view.data == STARTER and not view.labels:
         return {"portable": to_json(view)}
-    if view.kind in _FROM_TYPED_SENTENCES and getattr(view, "sentence", ()):
+    if view.kind in _FROM_TYPED_SENTENCES and getattr(view, "sentence", None):
         return {"portable": to_json(replace(view, data=STARTER, word=(), **_UNSELECTED))}
     if getattr(view, "among", "") == "words":  # it searches all the source's sentences
         return {}

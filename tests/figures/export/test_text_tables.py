@@ -72,6 +72,11 @@ def test_a_frame_is_rounded_and_its_gaps_stay_empty():
     assert markdown(from_frame(frame)).splitlines()[1:] == ["| --: | --: | :-- |", "| 1 | 0.123 | a |", "| 2 |  |  |"]
 
 
+def test_a_frame_of_uses_has_its_targets_marked():
+    frame = pd.DataFrame({"sentence": ["A play.", "Play!"], "start": [2, 0], "end": [6, 4]}, index=[7, 3])
+    assert markdown(from_frame(frame)).splitlines()[2:] == ["| A **play**. |", "| **Play**! |"]
+
+
 def test_in_a_column_each_source_stands_above_its_neighbours():
     table = folded(TABLE)
     assert [cell.text for cell in table.header] == ["Nearest", "Cosine"]
