@@ -4,12 +4,14 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 DRAWS = 200
 _MOST_ITEMS_FOR_A_BAND = 2500
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 # (values: sites x items, what they are held against: items, weights: draws x items) -> sites x draws
 Statistic = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -21,21 +23,19 @@ def mean(values: np.ndarray, against: np.ndarray, weights: np.ndarray) -> np.nda
 
 def auc(values: np.ndarray, same: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """How often a same-sense pair is more similar than a cross-sense pair; a tie counts half."""
-    chosen = np.flatnonzero(same == 1)
-    positive_weights = weights[:, chosen]
-    positive = positive_weights.sum(axis=1)
-    negative_weights = np.ascontiguousarray((weights * (same == 0)).T, dtype=weights.dtype)
-    if not len(chosen) or not negative_weights.any():
+    alike, unlike = same == 1, same == 0
+    if not alike.any() or not unlike.any():
         return np.full((len(values), len(weights)), np.nan)
-    wins = [np.einsum("id,di->d", _weight_below(row, negative_weights, chosen), positive_weights) for row in values]
-    return _ratio(np.array(wins), positive * negative_weights.sum(axis=0))
+    above, below = (np.ascontiguousarray(weights[:, kind].T) for kind in (alike, unlike))
+    wins = [np.einsum("id,id->d", _weight_below(row[unlike], below, row[alike]), above) for row in values]
+    return _ratio(np.array(wins), above.sum(axis=0) * below.sum(axis=0))
 
 
 def spearman(values: np.ndarray, ratings: np.ndarray, weights: np.ndarray) -> np.ndarray:
     columns = np.ascontiguousarray(weights.T)
 
     def centred_ranks(row: np.ndarray) -> np.ndarray:
-        return _weight_below(row, columns, slice(None)) - columns.sum(axis=0) / 2
+        return _weight_below(row, columns, row) - columns.sum(axis=0) / 2
 
     def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return np.einsum("id,id,id->d", left, right, columns)
@@ -46,13 +46,15 @@ def spearman(values: np.ndarray, ratings: np.ndarray, weights: np.ndarray) -> np
     return np.array([_ratio(product(own, rated), np.sqrt(product(own, own) * spread)) for own in ranked])
 
 
-def _weight_below(values: np.ndarray, weights: np.ndarray, of: np.ndarray | slice) -> np.ndarray:
-    """For the items `of` and each draw, the weight of lower values plus half that of equal ones."""
+def _weight_below(values: np.ndarray, weights: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """For each mark and draw, the weight of the values below it plus half that of those equal to it."""
     order = np.argsort(values)
-    ranked = values[order]
     running = np.zeros((len(values) + 1, weights.shape[1]), weights.dtype)
     np.cumsum(weights[order], axis=0, out=running[1:])
-    return (running[ranked.searchsorted(values[of], "left")] + running[ranked.searchsorted(values[of], "right")]) / 2
+    lower, upper = (values[order].searchsorted(marks, side) for side in _SIDES)
+    below, tied = running[lower], np.flatnonzero(lower < upper)
+    below[tied] = (below[tied] + running[upper[tied]]) / 2
+    return below
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:

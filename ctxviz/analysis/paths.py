@@ -30,5 +30,11 @@ def joint_plane(stack: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def pair_distances(stack: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Squared L2 distances, layers x pairs, each pair in the joint plane of its own two paths."""
-    planes = (joint_plane(stack[[one, other]])[0] for one, other in zip(first, second, strict=True))
-    return np.array([((plane[0] - plane[1]) ** 2).sum(axis=-1) for plane in planes]).T
+    count = stack.shape[1]
+    products = np.empty((len(first), 2 * count, 2 * count))
+    for pair, uses in enumerate(zip(first, second, strict=True)):
+        points = stack[list(uses)].reshape(2 * count, -1)
+        points -= points.mean(axis=0)
+        products[pair] = points @ points.T
+    variances, axes = np.linalg.eigh(products)
+    return ((axes[:, :count, -2:] - axes[:, count:, -2:]) ** 2 * variances[:, None, -2:].clip(0)).sum(axis=-1).T

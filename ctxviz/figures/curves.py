@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ctxviz.figures.theme import GREY, SEQUENTIAL, Style, new_figure, plain, translucent
+from ctxviz.figures.theme import GREY, SEQUENTIAL, Style, new_figure, plain, quick_figure, translucent
 
 MEASURE_NAMES = {
     "sublayersim": "SubLayerSim",
@@ -49,7 +49,7 @@ def panels_figure(
     panels: Sequence[Panel], *, shared_y: bool = False, height: int = 380, dashes: Mapping[str, str] | None = None
 ) -> go.Figure:
     """Panels side by side, with one legend, to which `dashes` adds what each kind of line stands for."""
-    layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    layout: dict[str, Any] = {"annotations": []}
     traces, listed = [], set()
     for number, (panel, domain) in enumerate(zip(panels, columns(len(panels), tight=shared_y), strict=True), 1):
         x, y = axis_names(number)
@@ -67,9 +67,11 @@ def panels_figure(
                 "y0": panel.chance,
                 "y1": panel.chance,
             }
-            layout["shapes"].append(_rule(ends))
+            layout.setdefault("shapes", []).append(_rule(ends))
         for mark in panel.marks:
-            layout["shapes"].append(_rule({"xref": x, "x0": mark, "x1": mark, "yref": "paper", "y0": 0, "y1": 1}))
+            layout.setdefault("shapes", []).append(
+                _rule({"xref": x, "x0": mark, "x1": mark, "yref": "paper", "y0": 0, "y1": 1})
+            )
         drawn = [curve for curve in panel.curves if np.isfinite(np.asarray(curve.y, float)).any()]
         traces += [_band(curve) | {"xaxis": x, "yaxis": y} for curve in drawn if _has_band(curve)]
         for curve in drawn:
@@ -78,7 +80,7 @@ def panels_figure(
     for name, dash in (dashes or {}).items():
         line = {"color": GREY, "dash": dash}
         traces.append({"type": "scatter", "x": [None], "y": [None], "mode": "lines", "name": plain(name), "line": line})
-    return new_figure(traces, height=height, showlegend=True, **LEGEND_BELOW, **layout)
+    return quick_figure(traces, height=height, showlegend=True, **LEGEND_BELOW, **layout)
 
 
 LEGEND_BELOW: dict[str, Any] = {

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ctxviz.figures.curves import LEGEND_BELOW, axis_names, panel_title
-from ctxviz.figures.theme import GREY, UNLABELLED, Style, new_figure, plain, translucent
+from ctxviz.figures.theme import GREY, UNLABELLED, Style, plain, quick_figure, translucent
 from ctxviz.figures.typeset import Marked, marked
 
 
@@ -40,7 +40,7 @@ def ranks_figure(hits: pd.DataFrame, sources: Mapping[str, Marked], styles: Mapp
             style = styles.get(group, UNLABELLED)
             traces.append(_markers(rows, group, style) | {"xaxis": x, "yaxis": y, "showlegend": group not in listed})
             listed.add(group)
-    return new_figure(traces, height=height + 130, showlegend=True, **LEGEND_BELOW, **layout)
+    return quick_figure(traces, height=height + 130, showlegend=True, **LEGEND_BELOW, **layout)
 
 
 def _underlined(line: Marked) -> str:

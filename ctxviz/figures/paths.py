@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ctxviz.figures.curves import LEGEND_BELOW, axis_names, columns, panel_title
-from ctxviz.figures.theme import GRID, Style, new_figure, plain, sublayer_style
+from ctxviz.figures.theme import GRID, Style, plain, quick_figure, sublayer_style
 
 
 class Plane(NamedTuple):
@@ -55,7 +55,7 @@ def paths_figure(planes: Sequence[Plane], styles: Mapping[str, Style]) -> go.Fig
         traces.append(
             bars | colour | {"xaxis": x, "yaxis": y, "hovertemplate": "%{y:.3g} at layer %{x}<extra></extra>"}
         )
-    return new_figure(traces, height=540, **LEGEND_BELOW, **layout)
+    return quick_figure(traces, height=540, **LEGEND_BELOW, **layout)
 
 
 def _path(plane: Plane, use: int, name: str, style: Style) -> dict[str, Any]:

@@ -88,3 +88,8 @@ TEMPLATE = go.layout.Template(
 
 def new_figure(traces: Iterable[Any] = (), **layout: Any) -> go.Figure:
     return go.Figure(list(traces), layout={"template": TEMPLATE, "height": 420, **layout})
+
+
+def quick_figure(traces: Iterable[dict[str, Any]], **layout: Any) -> go.Figure:
+    """For figures written out in full, without Plotly's shorthands. Its checks take longer than all the rest."""
+    return go.Figure(list(traces), layout={"template": TEMPLATE.to_plotly_json(), **layout}, _validate=False)

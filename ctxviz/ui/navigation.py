@@ -27,9 +27,7 @@ def page_at(route: str) -> Any:
 
 
 def pages() -> list[Any]:
-    return [
-        page_at(route) for route, title in ROUTES.items() if (app_folder() / "pages" / f"{title.lower()}.py").exists()
-    ]
+    return [page_at(route) for route in ROUTES]
 
 
 def open_view(view: View) -> None:

@@ -1,9 +1,16 @@
+import json
+from dataclasses import replace
+
 import numpy as np
+import plotly.graph_objects as go
 import pytest
 from scipy.spatial.distance import cosine
 
 import ctxviz
+from ctxviz.models.sites import Site
 from ctxviz.views.compare import CompareView
+from ctxviz.views.curves.view import CurvesView
+from ctxviz.views.neighbours import NeighboursView
 from ctxviz.views.typed import examples, mark_like
 from tests.support import SMALL_MODEL
 
@@ -51,3 +58,12 @@ def test_the_opening_sentences_are_of_two_senses():
     data = ctxviz.read("starter", word="play")
     chosen = ctxviz.read(list(examples(data))).uses["sentence"]
     assert data.uses.set_index("sentence").loc[chosen, "sense"].tolist() == ["theatre", "sports move"]
+
+
+@pytest.mark.parametrize(
+    "view",
+    [CompareView(), CompareView(show="paths"), CurvesView(site=(Site(2, "output"),)), NeighboursView(show="layers")],
+)
+def test_figures_made_without_plotlys_checks_pass_them_unchanged(view):
+    figure = replace(view, model=SMALL_MODEL, word=("bank",)).run().figure
+    assert json.loads(go.Figure(figure.to_dict()).to_json()) == json.loads(figure.to_json())
