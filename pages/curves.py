@@ -38,7 +38,7 @@ with st.container(horizontal=True, horizontal_alignment="distribute", key="contr
     st.segmented_control(
         "Figure",
         figures,
-        format_func=FIGURES.get,
+        format_func=FIGURES.__getitem__,
         required=True,
         label_visibility="collapsed",
         **state.bind("show"),
@@ -61,7 +61,7 @@ with more:
     sublayers = ["", *dict.fromkeys(site.sublayer for site in sites if site.layer)]
     state.keep_within("highlight", sublayers)
     st.selectbox("Highlight", sublayers, format_func=lambda name: name or "Nothing", **state.bind("highlight"))
-    st.pills("Panels", MEASURES, format_func=MEASURE_NAMES.get, selection_mode="multi", **state.bind("panel"))
+    st.pills("Panels", MEASURES, format_func=MEASURE_NAMES.__getitem__, selection_mode="multi", **state.bind("panel"))
 
 if state.view.show in ("words", "position", "length"):
     with st.container(horizontal=True):

@@ -30,7 +30,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="controls"):
         width=210,
         **state.bind("site", show=lambda _: next(iter(others), None), read=lambda other: (first, other), key="other"),
     )
-    st.segmented_control("Search among", AMONG, format_func=AMONG.get, required=True, **state.bind("among"))
+    st.segmented_control("Search among", AMONG, format_func=AMONG.__getitem__, required=True, **state.bind("among"))
     state.keep_within("k", range(1, 51))
     st.number_input("Neighbours", min_value=1, max_value=50, width=130, **state.bind("k"))
 

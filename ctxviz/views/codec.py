@@ -7,7 +7,7 @@ import types
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from functools import cache
-from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import ctxviz.views
 from ctxviz.models.sites import Site, as_site
@@ -31,12 +31,10 @@ class Option(NamedTuple):
         return get_args(self.item) if get_origin(self.item) is Literal else ()
 
 
-@cache
 def options_of(view_class: type[View]) -> dict[str, Option]:
-    hints = get_type_hints(view_class)
     options = {}
     for field in fields(view_class):
-        hint = hints[field.name]
+        hint = field.type
         several = get_origin(hint) is tuple
         item = get_args(hint)[0] if several or get_origin(hint) in (Union, types.UnionType) else hint
         options[field.name] = Option(item, several, field.default, field.metadata.get("help", ""))

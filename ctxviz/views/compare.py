@@ -151,7 +151,9 @@ class _Comparison:
         names = [f"{letter}: {line}" for letter, line in zip(LETTERS, self._lines(context=14), strict=False)]
         last = planes[-1]
         finding = f"in the plane of {last.sublayer} they are furthest apart at layer "
-        finding = f"{finding}{last.layers[last.distances.argmax()]}" if last.distances.max() > 1e-6 else "they coincide"
+        finding = (
+            f"{finding}{last.layers[int(last.distances.argmax())]}" if last.distances.max() > 1e-6 else "they coincide"
+        )
         return Result(
             title="Paths through the layers",
             reading=f"Each line follows one target from layer {last.layers[0]} to {last.layers[-1]}; {finding}.",

@@ -162,7 +162,7 @@ class NeighboursView(DataView):
 def about_its_targets(view: NeighboursView) -> NeighboursView:
     """On a page, typed sentences search among the uses of their own targets, whichever word is picked."""
     known = {form.casefold() for form in view.uses().forms}
-    words = []
+    words: list[str] = []
     for form in dict.fromkeys(form.casefold() for form in typed_uses(view.sentence).forms):
         with suppress(CtxvizError):  # the data has no such word
             words += view.word if form in known else replace(view, word=(form,)).uses().uses["word"].unique().tolist()
