@@ -4,6 +4,8 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -117,8 +119,18 @@ class Passes:
         return {site: tensor.flatten(0, 1)[rows] for site, tensor in found.items()}
 
 
-def _parts(batch: Sequence[Reading], manner: Manner) -> list[Sequence[Reading]]:
-    if manner.layout != "alone":
+def _parts(batch: Sequence[Reading], manner: Manner) -> Sequence[Sequence[Reading]]:
+    """What goes through the network together, in the batch's order."""
+    if manner.layout == "packed":
         return [batch]
-    starts = [i for i, reading in enumerate(batch) if i == 0 or reading.tokens != batch[i - 1].tokens]
-    return [batch[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    parts: list[list[Reading]] = []
+    lengths: list[int] = []  # of the sentences of the last part
+    for tokens, readings in groupby(batch, attrgetter("tokens")):
+        lengths.append(len(tokens))
+        # One long sentence among hundreds of short ones would pad them all, past any graphics card's memory.
+        mostly_padding = len(lengths) * max(lengths) > 2 * sum(lengths)
+        if not parts or manner.layout == "alone" or mostly_padding:
+            parts.append([])
+            lengths = [len(tokens)]
+        parts[-1] += readings
+    return parts

@@ -58,7 +58,12 @@ class Transformer:
         if self.info.left_to_right:
             batch = _up_to_last_target(batch)
         with memory_errors_explained(self.info.name):
-            return self._passes.read(batch, sites, self.manners[precision])
+            manner = self.manners[precision]
+            found = self._passes.read(batch, sites, manner)
+            # float16 ends at 65,504, which T5 and others pass on some sentences and not on the trials.
+            if manner.autocast and not all(np.isfinite(vectors).all() for vectors in found.values()):
+                return self._passes.read(batch, sites, self.manners["exact"])
+            return found
 
     def likeliest_words(self, gaps: Sequence[Reading], count: int) -> list[list[tuple[str, float]]]:
         """For each gap, whole words with their probability among all that the model could put there."""
@@ -112,7 +117,8 @@ class Transformer:
 
     def _sees_nothing_later(self, at_last_site: np.ndarray) -> bool:
         tokens, positions, *_ = self._trials[0]
-        changed = Reading((*tokens[: positions[-1] + 1], *reversed(tokens[positions[-1] + 1 :]))[:-1], positions)
+        so_far, later = tokens[: positions[-1] + 1], tokens[positions[-1] + 1 :]
+        changed = Reading((*so_far, *reversed(later[1:])), positions)
         site = next(reversed(self._expected))
         moved = self._passes.read([changed], [site], Manner())[site][0] - at_last_site
         return bool(np.abs(moved).max() < 1e-5 * np.abs(at_last_site).max())

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from safetensors.torch import load_file, save_file
 
 import ctxviz
-from ctxviz.models import linears, manners
+from ctxviz.models import layouts, linears, manners, passes
 from ctxviz.models.architectures import ARCHITECTURES, into
 from ctxviz.models.info import find
 from ctxviz.models.loaded import load
+from ctxviz.models.passes import Manner
 from ctxviz.models.products import Kernel, product
 from tests.models.by_hand import ByHand, assert_agrees
 from tests.models.tiny import save_tiny
@@ -65,6 +67,36 @@ def test_fast_rounds_to_16_bits_and_leaves_exact_alone(kind, tmp_path, monkeypat
     assert abs(fast[3, "output"] - exact[3, "output"]).max() > 1e-4
     for site in exact.sites:
         assert torch.cosine_similarity(torch.tensor(fast[site]), torch.tensor(exact[site])).min() >= 0.999
+
+
+def test_a_long_sentence_does_not_pad_many_short_ones(tmp_path, monkeypatch):
+    folder, shapes = save_tiny(tmp_path, "mpnet"), []
+    data = ctxviz.read([*(f"[[bank]] {letter}" for letter in "abcdefghij"), "of " * 40 + "the [[bank]]"])
+    load(find(folder), "cpu")
+
+    def padded(sentences, device):
+        shapes.append((len(sentences), max(map(len, sentences))))
+        return layouts.padded(sentences, device)
+
+    monkeypatch.setattr(passes, "padded", padded)
+    assert_agrees(ctxviz.extract(data, model=folder, device="cpu", cache=False), ByHand(folder))
+    assert shapes == [(10, 4), (1, 44)]
+
+
+def test_a_batch_that_overflows_float16_is_read_again_in_32_bits(tmp_path, monkeypatch):
+    """`fast` as a graphics card runs it."""
+    folder = save_tiny(tmp_path, seed=6)
+    weights = load_file(folder / "model.safetensors")
+    weights["encoder.layer.1.output.dense.weight"] *= 1e6
+    save_file({name: weight.clone() for name, weight in weights.items()}, folder / "model.safetensors")
+    on_a_card = {"exact": Manner("padded"), "fast": Manner("padded", autocast=torch.float16)}
+    monkeypatch.setattr(load(find(folder), "cpu"), "manners", on_a_card)
+
+    def read(site, precision):
+        return ctxviz.extract(DATA, model=folder, sites=[site], precision=precision, device="cpu", cache=False)[site]
+
+    assert 1e-5 < abs(read("1:output", "fast") - read("1:output", "exact")).max() < 0.05
+    np.testing.assert_allclose(read("3:output", "fast"), read("3:output", "exact"), atol=1e-5)
 
 
 def test_an_unknown_architecture_gives_block_outputs_and_says_so(tmp_path):
