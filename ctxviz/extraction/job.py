@@ -13,7 +13,7 @@ from ctxviz.models.base import Model, ModelInfo, Pooling, Precision, Reading, Ta
 from ctxviz.models.info import find, info_at
 from ctxviz.models.loaded import load
 from ctxviz.models.locate import Location
-from ctxviz.models.sites import Site, SiteLike, find_site
+from ctxviz.models.sites import Site, SiteLike, find_sites
 from ctxviz.runtime.errors import CtxvizError, suggest
 
 FLAGS = "flags"  # beside the sites in a block of results: pieces, unknown and truncated, as int32
@@ -111,5 +111,4 @@ def _chosen(sites: Any, info: ModelInfo) -> list[Site]:
         given = [tuple(given)]
     if not given:
         raise CtxvizError("No sites were asked for. Name at least one, or leave `sites` out to get them all.")
-    wanted = {find_site(site, info.sites) for site in given}
-    return [site for site in info.sites if site in wanted]
+    return find_sites(given, info.sites)

@@ -27,7 +27,6 @@ _SPARE = 12  # for the target itself and for other spellings of one word, which 
 class Hidden(NamedTuple):
     base: dict[Site, np.ndarray]  # the target's vector with nothing hidden
     hidden: dict[Site, np.ndarray]  # a row for each span
-    method: str  # what stood in for a hidden word, as a sentence
 
 
 def hide_each(
@@ -46,7 +45,7 @@ def hide_each(
     results = Results(job, [Target(sentence, int(start), int(end), span) for span in hidden])
     found = {site: results[site] for site in job.sites}
     base = {site: vectors[0] for site, vectors in found.items()}
-    return Hidden(base, {site: vectors[1:] for site, vectors in found.items()}, job.info.hiding)
+    return Hidden(base, {site: vectors[1:] for site, vectors in found.items()})
 
 
 def substitutes(data: Dataset, *, model: str | Path = DEFAULT_MODEL, k: int = 10) -> list[Substitutes]:

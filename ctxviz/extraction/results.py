@@ -124,11 +124,12 @@ class Results:
         uses = np.concatenate([uses for uses, _ in pending])
         block = {name: np.concatenate([block[name] for _, block in pending]) for name in pending[0][1]}
         pending.clear()
-        where = frozenset(map(str, block)), uses, np.arange(len(uses))
-        part: Stored | _InMemory = _InMemory(block, *where)
+        names, rows = frozenset(map(str, block)), np.arange(len(uses))
+        part: Stored | _InMemory = _InMemory(block, names, uses, rows)
         if self._lease and self._storing:
             try:
-                part = Stored(self._lease.add(self.job.info.name, [self._keys[use] for use in uses], block), *where)
+                path = self._lease.add(self.job.info.name, [self._keys[use] for use in uses], block)
+                part = Stored(path, names, uses, rows)
             except TROUBLE as error:
                 self._stop_storing(str(getattr(error, "strerror", None) or error))
         self._parts = [*self._parts, part]

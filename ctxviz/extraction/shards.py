@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from ctxviz.extraction.job import Block
+from ctxviz.extraction.job import FLAGS, Block
 
 _TYPES = {"float32": "F32", "int32": "I32", "uint64": "U64"}
 
@@ -50,9 +50,8 @@ def read(path: Path, name: str, rows: np.ndarray, seals: np.ndarray) -> np.ndarr
             values, checks = (file.get_slice(tensor)[first:end] for tensor in (name, f"check {name}"))
         if not np.array_equal(rows, np.arange(first, end)):
             values, checks = values[rows - first], checks[rows - first]
-        if values.dtype == (np.int32 if name == "flags" else np.float32) and np.array_equal(
-            checks, _checksums(name, values, seals)
-        ):
+        dtype = np.int32 if name == FLAGS else np.float32
+        if values.dtype == dtype and np.array_equal(checks, _checksums(name, values, seals)):
             return values
     except (SafetensorError, OSError, ValueError, IndexError, TypeError, OverflowError):
         pass

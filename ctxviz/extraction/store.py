@@ -61,7 +61,7 @@ class Lease:
             db.executemany("UPDATE shards SET used = ? WHERE name = ?", [(time.time(), name) for name in names])
             self._hold(db, names)
             return found
-        with suppress(*TROUBLE), transaction(self.folder) as db:
+        with suppress(*TROUBLE), transaction(self.folder) as db:  # it may be read-only
             return self._look_up(db, keys)
         return []
 

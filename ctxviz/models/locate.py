@@ -33,6 +33,7 @@ ELMO_NAMES = {
     "elmo-5.5b": "2x4096_512_2048cnn_2xhighway_5.5B",
 }
 VECTOR_ENDINGS = (".txt", ".vec", ".zip", ".gz")
+_PARTS_OF_A_MODEL = (".json", ".safetensors", ".hdf5", ".h5")
 _HUB_ID = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
 _READ_BY_TRANSFORMERS = (".json", ".safetensors", ".bin", ".txt", ".model")
 
@@ -135,6 +136,8 @@ def _downloaded(name: str) -> Location | None:
 
 def _local(path: Path, name: str) -> Location:
     if path.is_file():
+        if path.suffix.lower() in _PARTS_OF_A_MODEL:
+            raise CtxvizError(f"{path.name} is only one of a model's files. Give its folder, {path.parent}.")
         return Location("static", path, re.sub(r"(\.(txt|vec|zip|gz))+$", "", name), _revision([path]))
     if (path / "config.json").is_file():
         files = sorted(file for file in path.iterdir() if file.suffix in _READ_BY_TRANSFORMERS and file.is_file())

@@ -1,10 +1,10 @@
 """A site is a place in a model at which a word's vector can be read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.errors import CtxvizError, suggest
 
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
 PAPER_SUBLAYERS = ("attention", "activation", "output")
@@ -54,6 +54,19 @@ def find_site(site: SiteLike | None, sites: Sequence[Site]) -> Site:
     raise CtxvizError(f"There is no site {found} here. Choose from {offer}.")
 
 
+def find_sites(asked: Iterable[SiteLike], sites: Sequence[Site]) -> list[Site]:
+    """Each once, in the order of those on offer."""
+    wanted = {find_site(site, sites) for site in asked}
+    return [site for site in sites if site in wanted]
+
+
+def check_sublayers(asked: Iterable[str], sites: Sequence[Site]) -> None:
+    offered = sublayers_of(sites)
+    for name in asked:
+        if name not in offered:
+            raise CtxvizError(f"There is no sub-layer {name!r} to draw here. {suggest(name, offered)}")
+
+
 def sublayers_of(sites: Sequence[Site]) -> list[str]:
     """The sub-layers above layer 0, in the order of computation."""
     return list(dict.fromkeys(site.sublayer for site in sites if site.layer > 0))
@@ -78,7 +91,7 @@ def counterpart(site: Site, depth: int, sites: Sequence[Site]) -> Site:
 
 
 def in_words(site: Site) -> str:
-    return f"layer {site.layer}'s {site.sublayer}"
+    return f"layer {site.layer}’s {site.sublayer}"
 
 
 def _ranges(numbers: list[int]) -> str:

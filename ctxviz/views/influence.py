@@ -8,7 +8,7 @@ from ctxviz.analysis.probes.influence import influence
 from ctxviz.data.tokens import word_spans
 from ctxviz.extraction.masking import hide_each
 from ctxviz.figures.influence import influence_figure
-from ctxviz.models.sites import Site, default_sublayers, find_site, sublayers_of
+from ctxviz.models.sites import Site, default_sublayers, find_site, in_words, sublayers_of
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.runtime.progress import task
 from ctxviz.views.base import Result, option
@@ -94,5 +94,5 @@ def at_site(table: pd.DataFrame, site: Site) -> pd.DataFrame:
 def _finding(table: pd.DataFrame, site: Site) -> str:
     strongest = at_site(table, site).nlargest(2, "distance")
     named = [f"“{row.word}” ({row.distance:.3f})" for row in strongest.itertuples() if row.distance > _ROUNDING]
-    place = f"At layer {site.layer}’s {site.sublayer}"
-    return f"{place} it depends most on {', then '.join(named)}." if named else f"{place} no word moves it."
+    finding = f"it depends most on {', then '.join(named)}" if named else "no word moves it"
+    return f"At {in_words(site)} {finding}."

@@ -70,7 +70,7 @@ def test_its_sites(folder, network):
 
 
 def test_a_hidden_word_reaches_only_the_direction_that_has_read_it(folder):
-    base, hidden, _ = hide_each("The play ended", 4, 8, [(0, 3), (9, 14)], model=folder)
+    base, hidden = hide_each("The play ended", 4, 8, [(0, 3), (9, 14)], model=folder)
     for direction, expected in (("forward", [True, False]), ("backward", [False, True])):
         assert (abs(hidden[1, direction] - base[1, direction]).max(1) > 1e-4).tolist() == expected
 

@@ -92,6 +92,11 @@ def test_a_name_that_can_be_no_model_is_refused(name, message):
         describe(name)
 
 
+def test_one_file_of_a_model_points_to_its_folder(tmp_path):
+    with pytest.raises(ctxviz.CtxvizError, match="Give its folder"):
+        describe(save_tiny(tmp_path) / "model.safetensors")
+
+
 def test_loaded_models_keep_within_the_budget(tmp_path, monkeypatch):
     locations = [find(save_tiny(tmp_path / str(seed), seed=seed)) for seed in (10, 11, 12, 13)]
     size = load(locations[0]).memory()

@@ -63,6 +63,15 @@ def test_refusals(options, cause):
         Influence(model=SMALL_MODEL, **options).run()
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["A [[big]] [[play]]."], "Mark one target"), (["A [[play]].", "--sublayer", "outptu"], "Did you mean 'output'")],
+)
+def test_refusals_of_the_command(cli, arguments, cause):
+    run = cli("influence", *arguments, "--model", SMALL_MODEL)
+    assert run.code == 2 and cause in run.err
+
+
 def test_static_vectors_are_refused():
     with pytest.raises(CtxvizError, match="whatever its context"):
         Influence(model=str(shared("glove/glove.100d.top10k.txt")), sentence=("A [[play]].",)).run()

@@ -6,10 +6,10 @@ import pandas as pd
 import typer
 
 from ctxviz.cli.view_command import add_view_command
-from ctxviz.models.sites import find_site
+from ctxviz.data.marks import parse_marked
+from ctxviz.models.sites import check_sublayers, find_sites
 from ctxviz.views.base import Result
 from ctxviz.views.influence import Influence
-from ctxviz.views.typed import is_marked
 
 
 def register(app: typer.Typer) -> None:
@@ -18,12 +18,12 @@ def register(app: typer.Typer) -> None:
 
 
 def _run(view: Influence) -> Result:
-    if is_marked(view.data):
+    if parse_marked(view.data)[1]:
         view = replace(view, data="starter", sentence=(view.data, *view.sentence))
-    sites = [find_site(site, view.info.sites) for site in view.site]
+    check_sublayers(view.sublayer, view.info.sites)
+    sites = find_sites(view.site, view.info.sites)
     result = view.run()
     if not sites:
         return result
-    return replace(
-        result, table=result.table[pd.MultiIndex.from_frame(result.table[["layer", "sublayer"]]).isin(sites)]
-    )
+    asked_for = pd.MultiIndex.from_frame(result.table[["layer", "sublayer"]]).isin(sites)
+    return replace(result, table=result.table[asked_for])

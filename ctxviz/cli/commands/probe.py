@@ -6,6 +6,7 @@ from functools import partial
 import typer
 
 from ctxviz.cli.view_command import add_view_command
+from ctxviz.models.sites import check_sublayers
 from ctxviz.views.base import Result
 from ctxviz.views.probes.options import Probe
 from ctxviz.views.probes.view import Probes
@@ -35,4 +36,5 @@ def register(app: typer.Typer) -> None:
 
 
 def _run(probe: Probe, view: Probes) -> Result:
+    check_sublayers(view.sublayer, view.info.sites)
     return replace(view, probe=probe).run()

@@ -1,24 +1,26 @@
 """What the experiments share: a result is computed once, and kept under everything that it depends on."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from ctxviz.analysis.probes.splits import FOLDS, Split, folds, held_out
 from ctxviz.data.dataset import Dataset
+from ctxviz.data.read import existing_path
 from ctxviz.extraction.by_site import SiteReader
-from ctxviz.models.sites import Site
+from ctxviz.models.sites import Site, in_words
 from ctxviz.runtime import kept
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result
 from ctxviz.views.codec import to_query
 from ctxviz.views.probes.options import ProbeOptions
 
-METHODS_VERSION = 1  # raise it when a change of method makes kept results untrue
+METHODS_VERSION = 1  # raise it when a change of method, or of extraction, makes kept results untrue
 DIGITS = 3  # of a percentage in a table
 SPAN = ["word", "sentence", "start", "end"]
 _PART_COLUMNS = ("split", "file", "test_set")
@@ -47,6 +49,12 @@ class Experiment(ABC):
     def depends_on(self) -> tuple[object, ...]:
         """Besides the data and the view's model, sites and seed."""
         return ()
+
+    def drawing(self, sublayers: tuple[str, ...]) -> Self:
+        """The same experiment with other sub-layers in its figure, without reading the data again."""
+        other = copy(self)
+        other.view, other.notes = replace(self.view, sublayer=sublayers), list(self.notes)
+        return other
 
     @property
     def size(self) -> int:
@@ -131,6 +139,8 @@ def labelled(view: ProbeOptions, train: Dataset, column: str) -> Labelled:
 
 def _train_and_test(view: ProbeOptions, data: Dataset) -> tuple[Dataset, Dataset]:
     column, equals, value = view.test.partition("=")
+    if equals and column not in data.uses and not existing_path(view.test):
+        raise CtxvizError(f"{data.name} has no column {column!r} to hold uses out by. {suggest(column, data.uses)}")
     if not equals or column not in data.uses:
         return data, replace(view, data=view.test, min_sense=0).uses()
     values = data.uses[column].astype("str")
@@ -161,4 +171,4 @@ def sampled(data: Dataset, most: int, seed: int, notes: list[str]) -> Dataset:
 
 
 def place(row: pd.Series) -> str:
-    return f"layer {row['layer']}’s {row['sublayer']}"
+    return in_words(Site(row["layer"], row["sublayer"]))

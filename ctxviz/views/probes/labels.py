@@ -15,11 +15,12 @@ from ctxviz.views.probes.options import ProbeOptions
 MOST_USES = 50_000  # to learn from, and to score: one site of them all must fit in memory
 MOST_LABELS = 200
 PARTS_OF_SPEECH = ("upos", "pos")
+_NO_LABELS = [name for name in USE_COLUMNS if name != "word"]
 
 
 def label_columns(data: Dataset) -> list[str]:
     """The columns that a probe could predict, the default first."""
-    counts = data.uses.drop(columns=[name for name in USE_COLUMNS if name != "word"]).nunique()
+    counts = data.uses.drop(columns=_NO_LABELS).nunique()
     usable = list(counts.index[counts.between(2, MOST_LABELS)])
     return list(dict.fromkeys([*(name for name in (*PARTS_OF_SPEECH, "sense") if name in usable), *usable]))
 
@@ -132,8 +133,8 @@ def _column(data: Dataset, asked: str) -> str:
     remedy = suggest(asked, usable) if usable else "Choose more words, or data with a column of labels."
     if not asked:
         raise CtxvizError(f"No column of {data.name} has labels that differ between these uses. {remedy}")
-    if asked not in data.uses:
-        raise CtxvizError(f"{data.name} has no column {asked!r}. {remedy}")
+    if asked not in data.uses or asked in _NO_LABELS:
+        raise CtxvizError(f"{data.name} has no column of labels called {asked!r}. {remedy}")
     raise CtxvizError(
         f"The column {asked!r} has {data.uses[asked].nunique():,} different values here, and a probe needs "
         f"2 to {MOST_LABELS} labels. {remedy}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from ctxviz.models.sites import Site, default_sublayers, find_site, sublayers_of
+from ctxviz.models.sites import Site, default_sublayers, find_sites, sublayers_of
 from ctxviz.views.base import option
 from ctxviz.views.data_view import DataView
 
@@ -27,8 +27,7 @@ class ProbeOptions(DataView):
     @property
     def sites(self) -> list[Site]:
         offered = self.info.sites
-        wanted = {find_site(site, offered) for site in self.site}
-        return [site for site in offered if site in wanted or not wanted]
+        return find_sites(self.site or offered, offered)
 
     def for_labels(self) -> "ProbeOptions":
         """What the linear probe works on when it stands beside the sense probe."""

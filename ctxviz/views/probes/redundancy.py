@@ -7,8 +7,7 @@ from ctxviz.analysis.probes.redundancy import FEWEST_USES, MOST_USES, Signatures
 from ctxviz.data.dataset import Dataset
 from ctxviz.figures.redundancy import redundancy_figure
 from ctxviz.models.info import describe
-from ctxviz.models.sites import DEFAULT_MODEL, EMBEDDING, Site
-from ctxviz.runtime import access
+from ctxviz.models.sites import Site, sites_along
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
 from ctxviz.views.probes.experiment import SPAN, Experiment, Tables, sampled
@@ -20,8 +19,6 @@ class Redundancy(Experiment):
 
     def __init__(self, view: ProbeOptions) -> None:
         super().__init__(view)
-        if view.against:
-            access.check_model(view.against, DEFAULT_MODEL)
         self.other = describe(view.against or view.model)
         self.within = self.other.revision == view.info.revision
         self.other_sites = view.sites if self.within else self.other.sites
@@ -62,10 +59,7 @@ class Redundancy(Experiment):
 
     def _drawn(self, sites: list[Site]) -> list[Site]:
         """Grouped by sub-layer; the embedding goes before the outputs, whose stream it begins."""
-        groups = [
-            [site for site in sites if site.sublayer == name or (name == "output" and site == EMBEDDING)]
-            for name in self.view.drawn(sites)
-        ]
+        groups = (sites_along(sites, sublayer) for sublayer in self.view.drawn(sites))
         return list(dict.fromkeys(site for group in groups for site in group))
 
     def _finding(self, shown: pd.DataFrame) -> str:

@@ -70,6 +70,9 @@ def test_the_mix_runs_the_four_variants_of_the_ablation(cli, treebank):
         (("pos", "--label", "poss"), "Did you mean 'pos'"),
         (("pos", "--word", "bank", "--label", "pos"), "needs 2 to 200 labels"),
         (("pos", "--label", "word", "--test", "word=bank"), "no word in common"),
+        (("pos", "--label", "start"), "no column of labels called 'start'"),
+        (("pos", "--test", "wrod=bank"), "Did you mean 'word'"),
+        (("pos", "--sublayer", "atention"), "Did you mean 'attention'"),
         (("both", "--label-test", "starter"), "none to learn from"),
     ],
 )
