@@ -1,17 +1,19 @@
 """An experiment as a job: started, followed, cancelled, and found again later."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 
 import streamlit as st
 
 from ctxviz.data.catalogue import CATALOGUE
 from ctxviz.figures.html_table import table_html
-from ctxviz.runtime import jobs, kept
+from ctxviz.runtime import access, jobs, kept
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.jobs import Job
 from ctxviz.ui import text
+from ctxviz.ui.probes.prepared import prepared
 from ctxviz.ui.result import chart, show
 from ctxviz.ui.state import PageState
 from ctxviz.views.base import Result
@@ -31,7 +33,7 @@ def show_experiment(state: PageState[Probes]) -> Job | None:
     """The result, or what stands between the user and it. Gives the job whose progress it shows."""
     view = state.view
     try:
-        experiment = view.experiment()
+        experiment = prepared(view)
     except NoPairs as refusal:
         _offer_cpws(state, str(refusal))
         return None
@@ -81,7 +83,13 @@ def _offer_cpws(state: PageState[Probes], refusal: str) -> None:
 
 def _start(experiment: Experiment) -> Job:
     label = f"{experiment.title} · {experiment.caption}"
+    _started_here().add(experiment.key)
     return jobs.start(experiment.key, label, experiment.tables, long=experiment.size > MOST_UNASKED)
+
+
+def _started_here() -> set[Hashable]:
+    """The keys of the jobs that this visit has started."""
+    return st.session_state.setdefault("started_jobs", set())
 
 
 def _show_result(view: Probes, result: Result) -> None:
@@ -108,7 +116,18 @@ def _follow(job: Job) -> None:
         said = "Waiting for another job to end"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(steps[-1].fraction if steps else 0.0, text.label("Stopping" if job.stopping else said), width=560)
-        st.button("Cancel", key=f"cancel-{job.key}", on_click=job.cancel, disabled=job.stopping)
+        _cancel_button(job)
+
+
+def _cancel_button(job: Job) -> None:
+    """Visitors have no names, and whoever reloads the page is a new one. So a stranger is warned, not refused."""
+    button = partial(st.button, key=f"cancel-{job.key}", on_click=job.cancel, disabled=job.stopping)
+    if not access.shared_server() or job.key in _started_here():
+        button("Cancel")
+        return
+    with st.popover("Cancel…", key=f"warning-{job.key}"):
+        text.notes(["This job was started in another visit. Somebody else may be waiting for it."])
+        button("Cancel it all the same")
 
 
 def show_other_work(state: PageState[Probes], shown: Job | None) -> None:

@@ -1,0 +1,61 @@
+"""The parts of the Probes page that need the server or the workspace changed, run without a browser."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import ctxviz
+from ctxviz.runtime import access, jobs
+from ctxviz.runtime.progress import task
+from ctxviz.ui.probes import running
+from ctxviz.ui.probes.prepared import prepared
+from ctxviz.views.probes.senses import SenseProbe
+from ctxviz.views.probes.view import Probes
+from ctxviz.views.sources import import_source
+from tests.support import ROOT, shared
+
+pytestmark = pytest.mark.usefixtures("home")
+
+
+def test_an_experiment_is_prepared_once_until_its_data_changes(tmp_path):
+    uses, path = ctxviz.read("starter", word="bank").uses.drop(columns="use_key"), tmp_path / "bank.csv"
+    uses.to_csv(path, index=False)
+    view = Probes(model=str(shared("elmo")), data=import_source(str(path)))
+    first, redrawn = prepared(view), prepared(replace(view, sublayer=("backward",)))
+    assert redrawn.data is first.data
+    drawn = [{trace.name for trace in experiment.result().figure.data} for experiment in (first, redrawn)]
+    assert "forward" in drawn[0] - drawn[1] and "backward" in drawn[1]
+
+    uses[1:].to_csv(path, index=False)
+    assert import_source(str(path)) == view.data
+    assert prepared(view).size == first.size - 1
+
+
+def test_on_a_shared_server_cancelling_anothers_job_comes_with_a_warning(monkeypatch):
+    def until_cancelled(experiment):
+        with task("Measuring") as advance:
+            while not threading.Event().wait(0.02):
+                advance(0)
+
+    def visit():
+        page = AppTest.from_file(str(ROOT / "pages" / "probes.py"), default_timeout=120)
+        page.query_params.update(model=str(shared("elmo")), word="bank")
+        return page.run()
+
+    def cancel_button(page):
+        return next(button for button in page.button if button.label.startswith("Cancel"))
+
+    monkeypatch.setattr(access, "shared_server", lambda: True)
+    monkeypatch.setenv("CTXVIZ_MODELS", str(shared("elmo")))
+    monkeypatch.setattr(SenseProbe, "measure", until_cancelled)
+    monkeypatch.setattr(running, "_QUICK", 0)
+    starter, other = visit(), visit()
+    (job,) = jobs.active()
+    try:
+        assert [cancel_button(page).label for page in (starter, other)] == ["Cancel", "Cancel it all the same"]
+        cancel_button(other).click().run()
+        assert job.wait(60) and job.status == "cancelled"
+    finally:
+        job.cancel()
