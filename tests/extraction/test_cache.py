@@ -1,9 +1,10 @@
 import errno
-import gc
 import shutil
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import ctxviz
 from ctxviz.extraction import results, shards, upkeep
+from ctxviz.runtime.progress import reporting_to
 from tests.support import ROOT
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -19,9 +21,35 @@ SITE = (2, "output")
 _OPENING = """
 import os, sys, ctxviz
 from ctxviz.extraction import results, shards
+def read(numbers):
+    return ctxviz.read([f"The [[bank]] took {n} days." for n in numbers])
 def extract(numbers):
-    return ctxviz.extract(ctxviz.read([f"The [[bank]] took {n} days." for n in numbers]), model=sys.argv[1])
+    return ctxviz.extract(read(numbers), model=sys.argv[1])
 """
+# The model's answers come from a file, three uses to a shard, which spares a new process the import of torch.
+_REPLAYING = """
+import numpy as np
+from ctxviz.extraction.job import Job, targets_of
+from ctxviz.extraction.vectors import Vectors
+results._SHARD_BYTES, answers = 1, dict(np.load({answers!r}))
+def replay(job, targets):
+    for first in range(0, len(targets), 3):
+        rows = list(range(len(targets)))[first : first + 3]
+        numbers = [int(targets[row].sentence.split()[3]) for row in rows]
+        yield rows, {{name: answers[str(name)][numbers] for name in (*job.sites, "flags")}}
+def extract(numbers):
+    data = read(numbers)
+    return Vectors(data, results.Results(Job.checked(sys.argv[1]), targets_of(data), engine=replay))
+"""
+
+
+@pytest.fixture
+def replaying(model, numbered, computed, tmp_path):
+    """Code after which another process can `extract` the numbers below 70."""
+    vectors, answers = ctxviz.extract(numbered(range(70)), model=model, cache=False), tmp_path / "answers.npz"
+    np.savez(answers, flags=vectors.flags.to_numpy("int32"), **{str(site): vectors[site] for site in vectors.sites})
+    computed.clear()
+    return _REPLAYING.format(answers=str(answers))
 
 
 def another_process(model, code):
@@ -78,14 +106,13 @@ def test_after_a_restart_a_hit_does_not_import_torch(model, numbered):
     assert another_process(model, code).communicate()[0].split() == [expected, "False"]
 
 
-def test_two_processes_fill_it_at_once(model, numbered, computed):
+def test_two_processes_fill_it_at_once(model, numbered, computed, replaying):
     code = """
-results._SHARD_BYTES = 1
-extract([-1]); print("ready", flush=True); input()
+extract([69]); print("ready", flush=True); input()
 for n in range({}, 60, 3):
     assert not extract(range(n, n + 6)).notices
 """
-    processes = [another_process(model, code.format(first)) for first in (0, 1)]
+    processes = [another_process(model, replaying + code.format(first)) for first in (0, 1)]
     assert [process.stdout.readline() for process in processes] == ["ready\n"] * 2
     for process in processes:
         print(file=process.stdin, flush=True)
@@ -104,10 +131,35 @@ def test_threads_that_ask_for_the_same_vectors_compute_them_once(model, numbered
     assert all(np.array_equal(vectors, found[0]) for vectors in found)
 
 
-def test_being_killed_while_writing_loses_only_that_shard(model, numbered, computed, home):
+def test_whoever_waits_for_an_interrupted_run_goes_on_from_where_it_stopped(model, numbered):
+    data, running, waiting, done = numbered(range(400)), threading.Event(), threading.Event(), []
+
+    def interrupt(steps):
+        running.set()
+        assert waiting.wait(60)
+        done.append(steps)
+        raise KeyboardInterrupt
+
+    def extract(advance):
+        with reporting_to(lambda label, total: nullcontext(advance)):
+            return ctxviz.extract(data, model=model)
+
+    def count(steps):
+        waiting.set()
+        done.append(steps)
+
+    with ThreadPoolExecutor(1) as pool:
+        interrupted = pool.submit(extract, interrupt)
+        assert running.wait(60)
+        vectors = extract(count)
+    assert isinstance(interrupted.exception(), KeyboardInterrupt) and sum(done) == len(data)
+    assert_right(vectors, model)
+
+
+def test_being_killed_while_writing_loses_only_that_shard(model, numbered, computed, home, replaying):
     code = """
 import psutil
-results._SHARD_BYTES, write, written = 1, shards.write, []
+write, written = shards.write, []
 def write_then_die(path, *rest):
     written.append(write(path, *rest))
     if len(written) == 2:
@@ -116,12 +168,12 @@ def write_then_die(path, *rest):
         psutil.Process().kill()
     return written[-1]
 shards.write = write_then_die
-extract(range(400))
+extract(range(10))
 """
-    half_written = another_process(model, code).communicate()[0].strip()
+    half_written = another_process(model, replaying + code).communicate()[0].strip()
     assert half_written in [path.name for path in shard_files(home)]
-    vectors = ctxviz.extract(numbered(range(400)), model=model)
-    assert 0 < len(computed) < 400
+    vectors = ctxviz.extract(numbered(range(10)), model=model)
+    assert len(computed) == 10 - 3
     assert half_written not in [path.name for path in shard_files(home)]
     assert_right(vectors, model)
 
@@ -168,7 +220,6 @@ def test_a_damaged_index_is_started_afresh(model, numbered, computed, home):
 
 def test_the_longest_unused_goes_first_but_never_from_under_live_vectors(model, numbered, computed, home, monkeypatch):
     def use(number):
-        gc.collect()
         return ctxviz.extract(numbered([number]), model=model)
 
     live = use(0)
