@@ -43,7 +43,9 @@ class UseFinder:
         found = named("sentence", sentence) if sentence else by_id
         found = [use for use in found if use.sentence == row.get("sentence")] or found
         if sentence and (start := _offset(row, "start")) is not None:
-            found = [use for use in found if use.start == start]
+            before = _wording(row["sentence"][:start])
+            shifted = [use for use in found if _wording(use.sentence[: use.start]) == before]
+            found = [use for use in found if use.start == start] or shifted
         if len(found := [use for use in found if use in by_id] or found) > 1:
             raise CtxvizError(f"{len(found)} uses fit this row; give its id or use_key")
         return found[0] if found else None

@@ -14,7 +14,10 @@ from ctxviz.runtime.spreadsheet import csv_bytes
 TABLE_IN_LAYOUT = "labels.csv"
 SENSES_IN_LAYOUT = "senses.csv"
 _DWUG_OPTIONAL = ("pos", "date", "grouping")
+_DWUG_JUDGMENTS = ("identifier1", "identifier2", "annotator", "judgment", "comment", "lemma")
 _DWUG_NOISE = -1
+# DWUG's files are never quoted, but a spreadsheet would take an opening quotation mark off.
+_DWUG_FORMULA = re.compile(r'\s*"?[=+\-@]')
 _EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_575, 32_767
 _EXCEL_WIDTHS = {"sentence": 90, "definition": 40, "comment": 30, "labelled_at": 22, "start": 7, "end": 7}
 # What XML cannot hold, and what Excel would take for its own way of writing that.
@@ -33,25 +36,8 @@ def _json_lines(labels: pd.DataFrame, senses: pd.DataFrame) -> bytes:
 
 def _excel(labels: pd.DataFrame, senses: pd.DataFrame) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
-
-    def cell(sheet: Any, value: Any, *, header: bool = False) -> Any:
-        if pd.isna(value):
-            return None
-        if isinstance(value, int | float):
-            return value
-        text = _EXCEL_UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
-        if len(text) > _EXCEL_CHARACTERS:
-            raise CtxvizError(f"A cell of Excel cannot hold the text “{text[:40]}…”. Export CSV instead.")
-        written = WriteOnlyCell(sheet, text)
-        written.data_type = "s"  # else a leading "=" makes a formula
-        if text.startswith(("=", "+", "-", "@")):
-            written.quotePrefix = True  # and so would editing the cell
-        if header:
-            written.font = Font(bold=True)
-        return written
 
     if len(labels) > _EXCEL_ROWS:
         raise CtxvizError(f"Excel cannot hold {len(labels):,} rows. Export CSV, or fewer words.")
@@ -62,11 +48,50 @@ def _excel(labels: pd.DataFrame, senses: pd.DataFrame) -> bytes:
         sheet.auto_filter.ref = f"A1:{get_column_letter(table.shape[1])}{len(table) + 1}"
         for number, name in enumerate(table, start=1):
             sheet.column_dimensions[get_column_letter(number)].width = _EXCEL_WIDTHS.get(name, 16)
-        sheet.append([cell(sheet, name, header=True) for name in table])
-        for row in table.itertuples(index=False):
-            sheet.append([cell(sheet, value) for value in row])
+        header = [_excel_cell(sheet, name) for name in table]
+        for cell in header:
+            cell.font = Font(bold=True)
+        sheet.append(header)
+        for row in table.to_dict("records"):
+            cells = {name: _excel_cell(sheet, value) for name, value in row.items()}
+            if "sentence" in row:
+                cells["sentence"].value = _with_bold_target(row["sentence"], row["start"], row["end"])
+            sheet.append(list(cells.values()))
     workbook.save(content := io.BytesIO())
     return content.getvalue()
+
+
+def _excel_text(text: str) -> str:
+    return _EXCEL_UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def _excel_cell(sheet: Any, value: Any) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+
+    if pd.isna(value):
+        return None
+    if isinstance(value, int | float):
+        return value
+    if len(text := _excel_text(str(value))) > _EXCEL_CHARACTERS:
+        raise CtxvizError(f"A cell of Excel cannot hold the text “{text[:40]}…”. Export CSV instead.")
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "s"  # else a leading "=" makes a formula
+    if text.startswith(("=", "+", "-", "@")):
+        cell.quotePrefix = True  # and so would editing the cell
+    return cell
+
+
+def _with_bold_target(sentence: str, start: int, end: int) -> Any:
+    """A sentence may have the word twice, and nobody counts characters to see which is meant."""
+    from openpyxl.cell.rich_text import CellRichText, TextBlock
+    from openpyxl.cell.text import InlineFont
+
+    # A run of nothing but space would be dropped, so it joins the target.
+    start = start if sentence[:start].strip() else 0
+    end = end if sentence[end:].strip() else len(sentence)
+    before, target, after = map(_excel_text, (sentence[:start], sentence[start:end], sentence[end:]))
+    bold = TextBlock(InlineFont(rFont="Calibri", sz=11, b=True), target)
+    return CellRichText([run for run in (before, bold, after) if run])
 
 
 def _dwug(labels: pd.DataFrame, senses: pd.DataFrame) -> bytes:
@@ -85,6 +110,8 @@ def _dwug(labels: pd.DataFrame, senses: pd.DataFrame) -> bytes:
         # An orphan may share its id with the use that took its place.
         uses = uses.assign(id=uses["id"].mask(uses["id"].duplicated(), uses["use_key"]))
         files[f"data/{folder}/uses.csv"] = _unquoted(_dwug_uses(uses))
+        # Nobody rated pairs here, and ratings drawn from labels would pass for people's.
+        files[f"data/{folder}/judgments.csv"] = _unquoted(pd.DataFrame(columns=list(_DWUG_JUDGMENTS)))
         files[f"clusters/opt/{folder}.csv"] = _unquoted(pd.DataFrame({"identifier": uses["id"], "cluster": clusters}))
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, file in files.items():
@@ -95,6 +122,8 @@ def _dwug(labels: pd.DataFrame, senses: pd.DataFrame) -> bytes:
 def _dwug_uses(uses: pd.DataFrame) -> pd.DataFrame:
     """DURel's upload wants exactly these columns, in this order."""
     whole = "0:" + uses["sentence"].str.len().astype(str)
+    targets = uses["start"].astype(str) + ":" + uses["end"].astype(str)
+    sentences = uses.get("indexes_target_sentence", whole).fillna(whole)
     return pd.DataFrame(
         {
             "lemma": uses.get("lemma", uses["word"]),
@@ -102,17 +131,30 @@ def _dwug_uses(uses: pd.DataFrame) -> pd.DataFrame:
             "identifier": uses["id"],
             "description": uses.get("description", ""),
             "context": uses["sentence"],
-            "indexes_target_token": uses["start"].astype(str) + ":" + uses["end"].astype(str),
-            "indexes_target_sentence": uses.get("indexes_target_sentence", whole).fillna(whole),
+            "indexes_target_token": list(map(_guarded_offsets, targets, uses["sentence"])),
+            "indexes_target_sentence": list(map(_guarded_offsets, sentences, uses["sentence"])),
         }
     )
 
 
+def _guarded_offsets(offsets: object, context: str) -> str:
+    """They count the apostrophe that a context gains, so that any program finds the target."""
+    shift = 1 if _DWUG_FORMULA.match(context) else 0
+    return re.sub(r"[0-9]+", lambda number: str(int(number[0]) + shift), str(offsets))
+
+
+def _dwug_cell(value: Any) -> str:
+    """A tab or line break becomes one space, so offsets hold."""
+    if not isinstance(value, str):
+        return "" if pd.isna(value) else str(value)
+    guard = "'" if _DWUG_FORMULA.match(value) else ""
+    return guard + re.sub(r"[^\S \xa0]", " ", value)
+
+
 def _unquoted(table: pd.DataFrame) -> bytes:
-    """Tab-separated and never quoted. A tab or line break becomes one space, so offsets hold."""
+    """Tab-separated and never quoted."""
     rows = [table.columns, *table.itertuples(index=False)]
-    cells = [["" if pd.isna(value) else re.sub(r"[^\S \xa0]", " ", str(value)) for value in row] for row in rows]
-    return "".join("\t".join(row) + "\n" for row in cells).encode("utf-8", "replace")
+    return "".join("\t".join(map(_dwug_cell, row)) + "\n" for row in rows).encode("utf-8", "replace")
 
 
 WRITERS: dict[str, Callable[[pd.DataFrame, pd.DataFrame], bytes]] = {

@@ -62,6 +62,8 @@ def test_no_cell_becomes_a_formula(project, cli, tmp_path):
     risky = [cell for cell in cells if str(cell.value).startswith(tuple("=+-@"))]
     assert {cell.value[0] for cell in risky} == set("=+-@")
     assert all(cell.data_type == "s" and cell.quotePrefix for cell in risky)
+    sentence = openpyxl.load_workbook(tmp_path / "labels.xlsx", rich_text=True)["Labels"]["C2"].value
+    assert [run.text for run in sentence if not isinstance(run, str) and run.font.b] == ["bank"]
     with (tmp_path / "labels.csv").open(encoding="utf-8-sig", newline="") as file:
         assert not [cell for row in csv.reader(file) for cell in row if cell.startswith(tuple("=+-@"))]
 
@@ -69,12 +71,15 @@ def test_no_cell_becomes_a_formula(project, cli, tmp_path):
 def test_the_dwug_layout_opens_as_dwug_with_the_teams_labels_as_clusters(project, cli, tmp_path):
     cli("senses", "export", project.path, "--word", "bank", "--out", tmp_path / "dwug.zip")
     with zipfile.ZipFile(tmp_path / "dwug.zip") as archive:
-        header = archive.read("data/bank/uses.csv").decode().partition("\n")[0]
+        header, *lines = archive.read("data/bank/uses.csv").decode().splitlines()
+        assert archive.read("data/bank/judgments.csv").startswith(b"identifier1\tidentifier2\t")
         clusters = pd.read_csv(archive.open("clusters/opt/bank.csv"), sep="\t")
     wanted = "lemma pos date grouping identifier description context indexes_target_token indexes_target_sentence"
     assert header == wanted.replace(" ", "\t")
     assert clusters["cluster"].tolist() == [0, 0, 1, -1, 1, 1, -1, -1, -1]
+    assert not [cell for line in lines for cell in line.split("\t") if cell.startswith(tuple("=+-@"))]
     assert ctxviz.read(tmp_path / "dwug.zip").forms == ["bank"] * 6 + ["Bank", "bank", "bank"]
+    assert cli("senses", "import", tmp_path / "dwug.zip", tmp_path / "dwug.zip").err.endswith("3 senses added.\n")
 
 
 def test_a_label_corrected_in_excel_is_taken_and_the_import_can_be_undone(project, cli, tmp_path):
