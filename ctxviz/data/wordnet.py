@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxviz.data.dataset import Dataset
-from ctxviz.data.drafts import appearing_whole
 from ctxviz.data.files import File, files_at
+from ctxviz.runtime.drafts import whole_or_refused
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.paths import downloads_dir
 
@@ -105,7 +105,7 @@ def keep_wordnet(files: list[File], near: Path | None) -> None:
     wordnet = WordNet(index) if index else find_wordnet(near)
     if wordnet and not find_wordnet():
         for file in reversed(wordnet.files()):  # the index last, since it is what is looked for
-            with appearing_whole(downloads_dir() / "wordnet" / "wordnet" / file.name) as draft:
+            with whole_or_refused(downloads_dir() / "wordnet" / "wordnet" / file.name) as draft:
                 draft.write_bytes(file.content())
 
 

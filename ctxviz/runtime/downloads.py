@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.errors import CtxvizError, cannot_write
 from ctxviz.runtime.progress import task
 
 _TIMEOUT_SECONDS = (10, 60)  # to connect, and between two chunks
@@ -45,10 +45,7 @@ def fetch(url: str, target: Path, *, sha256: str | None = None) -> Path:
             cause = "there is no connection to it"
         raise CtxvizError(f"Could not download {url}: {cause}.") from error
     except OSError as error:
-        raise CtxvizError(
-            f"Could not save {target}: {error.strerror or error}. "
-            "Check the disk and the permissions, or set CTXVIZ_HOME to another folder."
-        ) from error
+        raise cannot_write(target, error) from error
     return target
 
 

@@ -5,7 +5,6 @@ They lie beside the cache, not in it: clearing gigabytes of vectors should not c
 
 import hashlib
 import json
-import uuid
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ctxviz.runtime.drafts import appearing_whole
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.paths import home
 
@@ -40,13 +40,8 @@ def keep(key: str, tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> No
         "about": about,
         "tables": {name: _columns(table) for name, table in tables.items()},
     }
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{uuid.uuid4().hex}.part")
-    try:
+    with appearing_whole(path) as draft:
         draft.write_text(json.dumps(stored, allow_nan=False), encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def recall(key: str) -> dict[str, pd.DataFrame] | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.errors import CtxvizError, cannot_write
 from ctxviz.runtime.paths import workspace_dir
 
 VERSION = 1  # of the whole workspace: raise it with any change that an older ctxviz must not work beside
@@ -143,7 +143,4 @@ def _refusing_plainly() -> Iterator[None]:
             raise
         raise CtxvizError(f"The workspace {database_path()} could not be used: {remedy}.") from error
     except OSError as error:
-        raise CtxvizError(
-            f"Could not write to {error.filename or workspace_dir()}: {error.strerror or error}. "
-            "Check the disk and the permissions, or set CTXVIZ_HOME to another folder."
-        ) from error
+        raise cannot_write(error.filename or workspace_dir(), error) from error

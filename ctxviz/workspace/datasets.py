@@ -14,9 +14,9 @@ import pandas as pd
 from ctxviz.data.corpus.search import Corpus, is_sound
 from ctxviz.data.dataset import Dataset, Problem
 from ctxviz.data.dataset_source import DatasetSource
-from ctxviz.data.drafts import appearing_whole
 from ctxviz.data.source import Source
 from ctxviz.data.tables.table import unique_names
+from ctxviz.runtime.drafts import whole_or_refused
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.paths import workspace_dir
 from ctxviz.workspace.database import connect
@@ -81,7 +81,7 @@ def store(source: Source, *, origin: str = "", language: str = "", name: str = "
     with _connect(write=False):  # a workspace of a newer version is refused before anything is put into it
         pass
     if isinstance(source, Corpus) and not is_sound(_index_path(content)):
-        with appearing_whole(_index_path(content)) as draft:
+        with whole_or_refused(_index_path(content)) as draft:
             source.copy_to(draft)
     with _connect() as db:
         if frames:

@@ -62,7 +62,7 @@ def test_offline_the_message_has_the_address_and_the_other_way(publisher, cli):
 
 def test_a_home_that_cannot_be_written_is_named(publisher, home):
     home.write_text("a file where a folder should be")
-    with pytest.raises(ctxviz.CtxvizError, match=r"Could not save.*CTXVIZ_HOME"):
+    with pytest.raises(ctxviz.CtxvizError, match=r"Could not write.*CTXVIZ_HOME"):
         ctxviz.read("banks")
 
 

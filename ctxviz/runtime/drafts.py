@@ -1,0 +1,32 @@
+"""Files that are whole or not there."""
+
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ctxviz.runtime.errors import cannot_write
+
+
+@contextmanager
+def appearing_whole(path: Path) -> Iterator[Path]:
+    """A draft to write to, which becomes `path` if nothing goes wrong. Raises OSError where the disk refuses."""
+    draft = path.with_name(f"{uuid.uuid4().hex}.draft")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def whole_or_refused(path: Path) -> Iterator[Path]:
+    """Like `appearing_whole`, for a file of the home that the work cannot go on without."""
+    try:
+        with appearing_whole(path) as draft:
+            yield draft
+    except (OSError, sqlite3.OperationalError) as error:
+        raise cannot_write(path.parent, error) from error
