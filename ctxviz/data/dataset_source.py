@@ -10,6 +10,7 @@ import pandas as pd
 from ctxviz.data.corpus.index import Texts
 from ctxviz.data.corpus.search import Corpus
 from ctxviz.data.dataset import Dataset
+from ctxviz.data.inflection import forms_of
 from ctxviz.data.narrowing import Hits
 from ctxviz.data.selection import Selection
 from ctxviz.data.source import Source, UnknownWord, ranked, sampled_positions, worth_suggesting
@@ -57,7 +58,7 @@ class DatasetSource(Source):
         """A word that is no target of the dataset is looked for in its sentences."""
         if not words:
             return _hits_of(self.dataset)
-        rows = {word: self._rows_of(word) for word in words}
+        rows = {word: self._rows_of(word, language) for word in words}
         data = self.dataset.take(np.unique(np.concatenate(list(rows.values()))))
         if others := tuple(word for word, found in rows.items() if not len(found)):
             uses = pd.concat([data.uses, *(self._in_sentences(word, language) for word in others)])
@@ -66,13 +67,14 @@ class DatasetSource(Source):
             data = replace(data, uses=uses if len(data) else uses.dropna(axis=1, how="all"), pairs=own_pairs)
         return _hits_of(data)
 
-    def _rows_of(self, word: str) -> np.ndarray:
+    def _rows_of(self, word: str, language: str) -> np.ndarray:
+        """The uses filed under it, else those written so, else those written as one of its forms."""
         exact = np.flatnonzero(self.dataset.uses["word"] == word)
         if word.islower() or not len(exact):
             for column in (self._folded_words, self._folded_forms):
                 if len(rows := np.flatnonzero(column == _spelling(word))):
                     return rows
-        return exact
+        return exact if len(exact) else np.flatnonzero(self._folded_forms.isin(forms_of(_spelling(word), language)))
 
     def _in_sentences(self, word: str, language: str) -> pd.DataFrame:
         try:

@@ -17,7 +17,7 @@ from ctxviz.data.decoding import ERRORS, encoding_of, is_other_code_page
 from ctxviz.runtime.errors import CtxvizError
 
 _HEAD_BYTES = 1 << 16
-_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+ZIP_START, _GZIP_START = b"PK\x03\x04", b"\x1f\x8b"
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}  # a document that happens to be a zip
 
@@ -109,7 +109,7 @@ def _paths_under(folder: Path) -> list[Path]:
 
 def unpacked(file: File) -> list[File]:
     """The members of an archive; any other file as it is."""
-    if not file.head().startswith(_ZIP):
+    if not file.head().startswith(ZIP_START):
         return [file]
     with _reading(file.name):
         stream = file.opener()
@@ -151,7 +151,7 @@ def _together(members: Mapping[str, tuple[int, Callable[[], Any]]]) -> list[File
 
 
 def _gunzipped(file: File) -> File:
-    if file.path.suffix.lower() != ".gz" or not file.head().startswith(_GZIP):
+    if file.path.suffix.lower() != ".gz" or not file.head().startswith(_GZIP_START):
         return file
 
     @contextmanager

@@ -3,12 +3,14 @@
 import re
 
 Span = tuple[int, int]
+_SAMPLE_SENTENCES = 400
 
 # A backslash escapes only in a run with two brackets or more, so "C:\temp" and "\[x\]" stay as typed.
 _RUN = re.compile(r"[\\\[\]]+")
 _PIECE = re.compile(r"\\[\\\[\]]|\[\[(?!\[)|\]\]|.")
 _OTHER_MARKS = re.compile(
-    r"<(b|strong|u|mark|target|head|t)>(?P<tag>[^<]+)</\1>|\*\*(?P<stars>[^*\s](?:[^*]*[^*\s])?)\*\*",
+    r"<(b|strong|em|u|mark|target|head|t)(?: [^<>]{0,200})?>(?P<tag>[^<]+)</\1>"
+    r"|\*\*(?P<stars>[^*\s](?:[^*]*[^*\s])?)\*\*",
     re.IGNORECASE,
 )
 
@@ -66,6 +68,14 @@ def parse_any_marks(text: str) -> tuple[str, list[Span]]:
         spans.append((len(sentence) - len(target), len(sentence)))
         done = match.end()
     return sentence + text[done:], spans
+
+
+def has_marks(sentences: list[str]) -> bool:
+    """Running text has the odd bold word or wiki link; marked sentences have marks in many."""
+    sample = [sentence[:10_000] for sentence in sentences[:: len(sentences) // _SAMPLE_SENTENCES + 1]]
+    bracketed = sum(bool(parse_marked(sentence)[1]) for sentence in sample)
+    marked = sum(bool(parse_any_marks(sentence)[1]) for sentence in sample)
+    return bool(sample) and (4 * bracketed >= len(sample) or 2 * marked >= len(sample))
 
 
 def _is_special(run: str) -> bool:

@@ -1,6 +1,7 @@
 """From whatever the user has to a dataset."""
 
 import hashlib
+import io
 import os
 import warnings
 from collections.abc import Iterable, Mapping
@@ -55,7 +56,9 @@ def read(
     needs it. `columns` says which column of a table stands for what, as in `{"sentence": "Beleg"}`.
     Rows that cannot be used are warned about, and listed in the result's `problems`.
     """
-    words = () if word is None else (word,) if isinstance(word, str) else tuple(word)
+    words = _words(word)
+    if columns is not None and not isinstance(columns, Mapping):
+        raise CtxvizError('Give `columns` as a dict of role and column, such as {"sentence": "Beleg"}.')
     data = open_data(source, language=language, columns=columns).select(Selection(word=words, language=language))
     if data.problems:
         warnings.warn(left_out(data), stacklevel=2)
@@ -107,7 +110,7 @@ class Unread:
         """What the first rows of a table come to, or the texts; only for these two, which are quick."""
         if self.table is None:
             return plain_text.running_text(self.recognised.files, self.recognised.passed_over)
-        return _interpreted(self.name, replace(self.table, frame=self.table.frame.head(rows)), language, columns)
+        return _interpreted(self.name, self.table, language, columns, rows=rows)
 
     def open(self, language: str = "en", columns: Columns | None = None) -> Source:
         kind, files, passed_over = self.recognised
@@ -157,20 +160,32 @@ def unknown_source(name: str, others: list[str]) -> CtxvizError:
     return CtxvizError(f"{what} dataset {name[:200]!r}. {suggest(name[:200], known)}")
 
 
+def _words(word: object) -> tuple[str, ...]:
+    if word is None:
+        return ()
+    words = tuple(word) if isinstance(word, Iterable) and not isinstance(word, str) else (word,)
+    if not all(isinstance(one, str) for one in words):
+        raise CtxvizError("Give `word` as a text, or as a list of texts.")
+    return tuple(map(str, words))
+
+
 def _table_of(source: pd.DataFrame | Iterable[str]) -> Table:
     if isinstance(source, pd.DataFrame):
         return from_dataframe(source)
-    items = list(source) if isinstance(source, Iterable) and not isinstance(source, Mapping) else [None]
+    items = list(source) if isinstance(source, Iterable) and not isinstance(source, Mapping | io.IOBase) else [None]
     if not all(isinstance(item, str) for item in items):
         raise CtxvizError("This cannot be read. Give a path, a DataFrame, or a list of sentences.")
     return from_dataframe(pd.DataFrame({"sentence": pd.Series(items, dtype=object)}), first_row=1)
 
 
-def _interpreted(name: str, table: Table, language: str, columns: Columns | None) -> Dataset | Texts:
+def _interpreted(
+    name: str, table: Table, language: str, columns: Columns | None, *, rows: int | None = None
+) -> Dataset | Texts:
     if table.frame.empty:
         reasons = f" {describe_problems(table.problems)}." if table.problems else ""
         raise CtxvizError(f"{name} has no rows to read.{reasons} Give it a header and a row for each sentence.")
-    return interpret(table, choose_roles(table.frame, columns), language)
+    roles = choose_roles(table.frame, columns)
+    return interpret(replace(table, frame=table.frame.iloc[:rows]), roles, language)
 
 
 def _content_key(files: list[File], columns: Columns | None) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ctxviz.data.dataset import Problem
 from ctxviz.data.decoding import ERRORS, encoding_of
-from ctxviz.data.files import File
+from ctxviz.data.files import ZIP_START, File
 from ctxviz.data.formats import coarsewsd, conllu, cpws, dwug, mcl_wic, semcor, unified_wsd, wic, wordnet_examples
 from ctxviz.data.formats.companions import main_file
 from ctxviz.data.tables.loading import is_binary_table, is_text_table
@@ -22,7 +22,7 @@ _NOT_READ = {
     b"%PDF": "it is a PDF; save its text as a .txt file",
     b"{\\rtf": "it is rich text; save it as plain text",
     b"\xd0\xcf\x11\xe0": "it is an old or locked Office file; save it as .xlsx, CSV or plain text",
-    b"PK\x03\x04": "it is a document or an inner archive; save it as .xlsx, CSV or plain text, or unpack it",
+    ZIP_START: "it is a document or an inner archive; save it as .xlsx, CSV or plain text, or unpack it",
 }
 
 

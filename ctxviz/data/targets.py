@@ -15,6 +15,7 @@ _POS_ENDING = re.compile(r"[._-](n|v|a|r|j|nn|vb|adj|adv|noun|verb)(\.\d+)?$|%\d
 _TAGS = re.compile(r"</?(s|p|coll)>")  # structure that corpus tools leave in a concordance
 _TAKES_CLITICS = re.compile("[\u0590-\u06ff\uac00-\ud7af]+")  # Hebrew, Arabic and Korean join small words on
 NUMBER = r"\s*[+-]?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?\s*"
+NO_NUMBER = ("", "na", "n/a", "nan", "none", "null", "-")  # in lower case; how programs leave a number out
 _COPIES = 4  # of one use, whose keys differ; any further ones are checked like other rows
 _SHARED_START = 3  # letters that a form must share with its lemma, where no dictionary knows it
 
@@ -132,10 +133,28 @@ def _from_offsets(row: Mapping[str, str], word: str, language: str) -> Located:
     plain, marked = parse_any_marks(sentence)
     if (start, end) in marked:
         return Located(plain, [(start, end)])
-    located = at_offsets(sentence, start, end, word)
-    if word and not _holds(located.sentence, located.spans[0], word, language):
-        raise Unusable(f"the offsets {start}:{end} hold {sentence[start:end][:40]!r}, not {word!r}")
+    if marked and (span := _marked_at(sentence, start, end)):
+        return Located(plain, [span])
+    try:
+        located = at_offsets(sentence, start, end, word)
+        if word and not _holds(located.sentence, located.spans[0], word, language):
+            raise Unusable(f"the offsets {start}:{end} hold {sentence[start:end][:40]!r}, not {word!r}")
+    except Unusable as reason:
+        if len(found := occurrences(sentence, word, language)) != 1:
+            raise
+        raise Unusable(f"{reason}; in characters from 0, the word is at {found[0][0]}:{found[0][1]}") from None
     return located
+
+
+def _marked_at(text: str, start: int, end: int) -> Span | None:
+    """The marked target that offsets mean if they count the marks too, as a span of the text without marks."""
+    plain, marked = parse_any_marks(text)
+    earlier = len(parse_any_marks(text[:start])[1])
+    target, own_marks = parse_any_marks(text[start:end])
+    is_marked = bool(own_marks) or text[:start].endswith(("[[", "**", ">"))
+    if is_marked and earlier < len(marked) and plain[slice(*marked[earlier])] == target:
+        return marked[earlier]
+    return None
 
 
 def _from_sentence(row: Mapping[str, str], word: str, language: str, first_index: int) -> Located:

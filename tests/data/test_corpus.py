@@ -14,7 +14,7 @@ from ctxviz.data import read as reading
 from ctxviz.data.corpus import index
 from ctxviz.data.corpus.sentences import LONGEST, split_lines
 from ctxviz.data.dataset import use_keys
-from ctxviz.data.inflection import LANGUAGES
+from ctxviz.data.inflection import LANGUAGES, forms_of
 from ctxviz.data.read import open_data
 from ctxviz.data.selection import Selection
 
@@ -58,6 +58,7 @@ def test_splitting_loses_no_character(lines):
         ("He won, but she won't.", "won", "en", ["won"]),
         ("They gave up; she gives it up, giving up.", "give up", "en", ["gave up", "giving up"]),
         ("We travelled, and are travelling.", "travel", "en", ["travelled", "travelling"]),
+        ("He left; she leaves, leaving.", "leave", "en", ["left", "leaves", "leaving"]),
         ("I like C++ and C.", "C++", "en", ["C++"]),
         ("L’avion et les avions.", "avion", "fr", ["avion", "avions"]),
         ("Un cafe\u0301 noir.", "café", "none", ["cafe\u0301"]),
@@ -68,6 +69,23 @@ def test_splitting_loses_no_character(lines):
 )
 def test_a_word_is_found_whole_in_any_case_and_form(text, word, language, forms):
     assert ctxviz.read([text], word=word, language=language).forms == forms
+
+
+def test_english_forms_that_are_words_of_their_own_are_found_and_lookalikes_are_not():
+    found = "go gone, win won, break broke, fix fixed, prefer preferred, sale sales, life lives, die dying, mean means"
+    unrelated = "new news, see seed, unit united, doe does, car caring, sing singed, hop hoping, wick wicker"
+    for pairs, expected in ((found, True), (unrelated, False)):
+        for word, form in map(str.split, pairs.split(",")):
+            assert (form in forms_of(word, "en")) == expected, form
+
+
+def test_hard_wrapped_text_with_marks_gives_whole_sentences(tmp_path):
+    (tmp_path / "a.txt").write_text(textwrap.fill(" ".join(SENTENCES[:2]).replace("bank", "[[bank]]"), 40))
+    assert ctxviz.read(tmp_path / "a.txt").uses["sentence"].tolist() == SENTENCES[:2]
+
+
+def test_a_datasets_targets_are_found_though_none_is_written_as_the_word():
+    assert ctxviz.read(["He [[played]].", "She [[played]] in a play."], word="play").forms == ["played"] * 2
 
 
 def test_the_languages_are_those_of_the_lemmatiser():

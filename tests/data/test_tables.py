@@ -1,5 +1,6 @@
 """Tables of uses and of pairs, however they were saved."""
 
+import io
 import json
 import unicodedata
 
@@ -59,9 +60,9 @@ SAVED = {
 }
 
 
-def table(content, columns=None, language="en", name="upload"):
+def table(content, columns=None, name="upload"):
     content = content.encode() if isinstance(content, str) else content
-    return Unread(name, uploaded({name: content})).open(language, columns).dataset
+    return Unread(name, uploaded({name: content})).open("en", columns).dataset
 
 
 @pytest.mark.parametrize("way", SAVED)
@@ -96,11 +97,58 @@ def test_excel_under_a_title_and_a_dataframe(tmp_path):
         "context,target\nWe sat on the bank today.,Bank\n",
         "Beleg;Wort\nWe sat on the bank today.;bank\n",
         "bank,We sat on the bank today.\n",
+        "pre,keyword,post\nWe sat on the,bank,today.\n",
+        'text\nWe sat on the <em class="hit">bank</em> today.\n',
+        "text,start,end\nWe sat on the [[bank]] today.,16,20\n",
+        "text,start,end\nWe sat on the **bank** today.,14,22\n",
+        "text,index\nWe sat on the bank today.,5\nThe bank shut.,2\n",
+        "text,index\nWe sat on the bank today.,4\nI saw the bat there.,3\nThe pen broke.,1\nThe cell shut.,1\n",
+        "word,text,start,end\nbank,We sat on the bank today.,NA,NA\nbank,A bank.,2,6\n",
+        '"word"\t"text"\n"1"\t"bank"\t"We sat on the bank today."\n',
+        "sentence,word,context,text\n1,bank,nature,We sat on the bank today.\n",
+        '[{"text": "We sat on the bank today.", "target": {"start": 14, "end": 18}}]',
+        '{"river": ["We sat on the [[bank]] today.", "A [[bank]]."], "money": ["The [[bank]] shut."]}',
     ],
 )
 def test_every_way_to_give_the_target(content):
     data = table(content, name="uses.csv")
     assert data.uses.loc[0, ["sentence", "start", "end"]].tolist() == ["We sat on the bank today.", 14, 18]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"idx": [1, 0]},
+        {"index": [17, 250]},
+        {"index": [2, 7], "word": "bank"},
+        {"start": [0.5, 2.1], "end": [2.1, 4.25]},
+        {"target": ["positive", "negative"]},
+    ],
+)
+def test_a_column_that_is_only_named_like_a_targets_costs_no_row(other):
+    data = ctxviz.read(pd.DataFrame({"text": ["We sat on the bank.", "The bank shut."], **other}), word="bank")
+    assert (data.forms, data.problems) == (["bank", "bank"], ())
+
+
+def test_marks_and_senses_that_begin_far_down_are_recognised():
+    data = table("sentence,sense\n" + "Not marked yet.,\n" * 300 + "A [[bank]].,river\n" * 300, name="uses.csv")
+    assert data.uses["sense"].tolist() == ["river"] * 300 and len(data.problems) == 300
+
+
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ("bank,the bank shut\nbank,we sat on the bank\n", "the bank shut"),
+        ("Well, the [[bank]] shut.\nYes, a [[bank]] opened.\n", "Well, the bank shut."),
+    ],
+)
+def test_a_table_without_a_header_loses_nothing(content, first):
+    assert table(content, name="uses.csv").uses["sentence"].tolist()[0] == first
+
+
+def test_offsets_counted_otherwise_are_told_where_the_word_is():
+    data = table("word,sentence,start,end\nbank,The bank shut.,5,8\nbank,A bank.,2,6\n")
+    assert "the word is at 4:8" in data.problems[0].reason
 
 
 def test_unusable_rows_are_listed_by_their_number_in_the_file_and_the_rest_loads(tmp_path):
@@ -157,11 +205,12 @@ def test_pairs_share_their_uses_and_keep_ratings():
 
 
 def test_the_mapping_can_be_corrected():
-    content = "text,Beleg,word,Lesart,label\nA bench stood there.,Die Bänke stehen.,Bank,Sitz,x\n"
-    data = table(content, {"sentence": "beleg", "sense": "Lesart"}, "de")
-    assert (data.forms, data.uses["sense"][0], data.uses["label"][0]) == (["Bänke"], "Sitz", "x")
+    content = "text,Beleg,word,Lesart,label\nA bench stood there.,Die Bank steht.,Bank,Sitz,x\n"
+    data = table(content, {"sentence": "beleg", "sense": "Lesart"})
+    assert (data.forms, data.uses["sense"][0], data.uses["label"][0]) == (["Bank"], "Sitz", "x")
     with pytest.raises(ctxviz.CtxvizError, match="Did you mean 'Beleg'"):
         table(content, {"sentence": "Belag"})
+    assert ctxviz.read(pd.DataFrame([["A bank.", "bank"]]), columns={"sentence": 0, "word": 1}).forms == ["bank"]
 
 
 def test_marked_sentences_with_inflections_are_one_word():
@@ -206,6 +255,7 @@ def test_damage_anywhere_gives_true_spans_or_a_refusal(junk, way, position):
         (pd.DataFrame({"a": [1], "b": [2]}), "No column of sentences"),
         ([], "no rows"),
         (42, "Give a path"),
+        (io.StringIO(CLEAN), "Give a path"),
         ("A [[play]].", "as a list"),
         ("semcore", "Did you mean 'semcor'"),
         (["No marks here."], "no targets"),
@@ -214,3 +264,9 @@ def test_damage_anywhere_gives_true_spans_or_a_refusal(junk, way, position):
 def test_refusals_name_the_remedy(source, message):
     with pytest.raises(ctxviz.CtxvizError, match=message):
         ctxviz.read(source)
+
+
+@pytest.mark.parametrize("option", [{"word": 1}, {"word": ["bank", None]}, {"columns": ["sentence"]}])
+def test_an_option_of_the_wrong_type_is_refused(option):
+    with pytest.raises(ctxviz.CtxvizError, match=f"Give `{next(iter(option))}` as"):
+        ctxviz.read(FRAME, **option)

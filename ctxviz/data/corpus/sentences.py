@@ -36,6 +36,10 @@ def split_lines(lines: Iterable[str]) -> Iterator[str]:
     yield from _split(passage)
 
 
+def is_wrapped(lines: list[str]) -> bool:
+    return _wrap_width([line.strip() for line in lines[:_SAMPLE_LINES]]) > 0
+
+
 def _wrap_width(lines: list[str]) -> int:
     """The width that the lines were wrapped to, or 0: wrapped lines are full, and end in mid-sentence."""
     breaks = [(line, following) for line, following in pairwise(lines) if line and following]

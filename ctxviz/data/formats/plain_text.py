@@ -6,12 +6,11 @@ from typing import IO
 import pandas as pd
 
 from ctxviz.data.corpus.index import Texts
-from ctxviz.data.corpus.sentences import split_lines
+from ctxviz.data.corpus.sentences import is_wrapped, split_lines
 from ctxviz.data.dataset import Problem
 from ctxviz.data.decoding import well_formed
 from ctxviz.data.files import File
-from ctxviz.data.marks import parse_marked
-from ctxviz.data.tables.interpreting import has_marks
+from ctxviz.data.marks import has_marks, parse_marked
 from ctxviz.data.tables.table import Table, from_frame, stacked
 from ctxviz.runtime.progress import Advance, task
 
@@ -28,12 +27,17 @@ def is_marked(files: list[File]) -> bool:
 
 
 def marked_lines(files: list[File]) -> Table:
-    tables = {}
-    for file in files:
-        lines = file.lines()
-        frame = pd.DataFrame({"sentence": [line for _, line in lines]})
-        tables[str(file.path)] = from_frame(frame, (f"row {number}" for number, _ in lines))
-    return stacked(tables, "file")
+    return stacked({str(file.path): _rows(file) for file in files}, "file")
+
+
+def _rows(file: File) -> Table:
+    """A line is a row, unless the text is hard-wrapped and a line only a part of a sentence."""
+    lines = file.text().split("\n")
+    if is_wrapped(lines):
+        rows = {f"sentence {number}": sentence for number, sentence in enumerate(split_lines(lines), 1)}
+    else:
+        rows = {f"row {number}": line for number, line in enumerate(lines, 1) if line.strip()}
+    return from_frame(pd.DataFrame({"sentence": list(rows.values())}), rows)
 
 
 def running_text(files: list[File], problems: list[Problem]) -> Texts:

@@ -48,7 +48,14 @@ def _separator(lines: list[str]) -> str:
     names, regularity = scores[best]
     first = next((line for line in lines if line.strip()), "")
     is_lone_header = known_names([first]) and best not in first
-    return best if names >= 2 or ((names or regularity > 0.7) and not is_lone_header) else _NO_SEPARATOR
+    is_regular = regularity > 0.7 and not _is_punctuation(best, lines)
+    return best if names >= 2 or ((names or is_regular) and not is_lone_header) else _NO_SEPARATOR
+
+
+def _is_punctuation(separator: str, lines: list[str]) -> bool:
+    """Whether every line is one sentence, which goes on after a comma or a semicolon."""
+    pattern = re.compile(rf"[^{separator}]+({separator} [a-z][^{separator}]*)*[.!?]\s*")
+    return separator in ",;" and all(pattern.fullmatch(line) for line in lines if line.strip())
 
 
 def _header_score(lines: list[str], separator: str) -> int:

@@ -13,13 +13,15 @@ from ctxviz.data.corpus.index import Texts
 from ctxviz.data.corpus.sentences import split_lines
 from ctxviz.data.dataset import USE_COLUMNS, Dataset, Problem
 from ctxviz.data.inflection import words_for
-from ctxviz.data.marks import parse_any_marks, parse_marked
+from ctxviz.data.marks import has_marks
+from ctxviz.data.source import worth_suggesting
 from ctxviz.data.tables.roles import SIDED, TRUTH, Roles, is_concordance
 from ctxviz.data.tables.table import Table, cell_text, typed, unique_names
-from ctxviz.data.targets import NUMBER, Located, Unusable, as_number, locate
+from ctxviz.data.targets import NO_NUMBER, NUMBER, Located, Unusable, as_number, locate
 from ctxviz.data.tokens import fold
 
 _TARGET_ROLES = {"word", "form", "start", "span", "index"}
+_NUMBER_ROLES = ("start", "end", "span", "index", "rating")
 _AS_TYPED = ("sentence", "sentence1", "sentence2")  # offsets count their white space
 _SAMPLE_ROWS = 200
 
@@ -36,14 +38,6 @@ def interpret(table: Table, roles: Roles, language: str) -> Dataset | Texts:
     if _TARGET_ROLES & roles.keys() or has_marks(table.frame[roles["sentence"]].dropna().astype("str").tolist()):
         return _uses(table, roles, language)
     return _texts(table, roles)
-
-
-def has_marks(sentences: list[str]) -> bool:
-    """Running text has the odd bold word or wiki link; marked sentences have marks in most."""
-    sample = [sentence[:10_000] for sentence in sentences[:_SAMPLE_ROWS]]
-    bracketed = sum(bool(parse_marked(sentence)[1]) for sentence in sample)
-    marked = sum(bool(parse_any_marks(sentence)[1]) for sentence in sample)
-    return bool(sample) and (4 * bracketed >= len(sample) or 2 * marked >= len(sample))
 
 
 def _uses(table: Table, roles: Roles, language: str) -> Dataset:
@@ -97,8 +91,13 @@ def _texts(table: Table, roles: Roles) -> Texts:
 def _cells(table: Table, roles: Roles) -> Iterator[Cells]:
     columns = [map(cell_text, table.frame[column].tolist()) for column in roles.values()]
     for cells in zip(*columns, strict=True):
-        filled = ((role, cell) for role, cell in zip(roles, cells, strict=True) if cell.strip())
+        filled = ((role, cell) for role, cell in zip(roles, cells, strict=True) if not _is_empty(role, cell))
         yield {role: cell if role in _AS_TYPED else cell.strip() for role, cell in filled}
+
+
+def _is_empty(role: str, cell: str) -> bool:
+    """As a word or a sense, NA is one like any other."""
+    return cell.strip().lower() in (NO_NUMBER if role.rstrip("12") in _NUMBER_ROLES else ("",))
 
 
 def _side(row: Cells, side: str) -> Cells:
@@ -131,8 +130,7 @@ def _judgment(row: Cells, first: Use, second: Use) -> dict[str, Any]:
     same = first["sense"] == second["sense"] if first["sense"] and second["sense"] else None
     if "same" in row and (same := TRUTH.get(row["same"].lower())) is None:
         raise Unusable(f"{row['same'][:30]!r} is neither true nor false")
-    rating = row.get("rating", "")
-    if rating.lower() in ("", "na", "n/a", "nan", "null", "-"):
+    if (rating := row.get("rating")) is None:
         return {"same": same, "rating": None}
     if not re.fullmatch(NUMBER, rating):
         raise Unusable(f"the rating {rating[:30]!r} is not a number")
@@ -141,13 +139,26 @@ def _judgment(row: Cells, first: Use, second: Use) -> dict[str, Any]:
 
 def _first_index(rows: list[Cells], language: str) -> int:
     """Tokens count from 0, unless the table's own words show that they count from 1."""
-    fitting = [0, 0]
-    for row in rows[:_SAMPLE_ROWS]:
-        for first_index in (0, 1) if "index" in row and ("word" in row or "form" in row) else ():
-            with suppress(Unusable):
-                locate(row, language, first_index=first_index)
-                fitting[first_index] += 1
-    return int(fitting[1] > max(2 * fitting[0], 1))
+    rows = [row for row in rows if "index" in row][:_SAMPLE_ROWS]
+    from_0, from_1 = (_targets(rows, language, first_index) for first_index in (0, 1))
+    if any("word" in row or "form" in row for row in rows):
+        return int(len(from_1) > max(2 * len(from_0), 1))
+    return int(_recurring(from_1) > max(2 * _recurring(from_0), 0.8 * len(rows)))
+
+
+def _targets(rows: list[Cells], language: str, first_index: int) -> list[str]:
+    """Those of the rows that can be used."""
+    targets = []
+    for row in rows:
+        with suppress(Unusable):
+            sentence, spans = locate(row, language, first_index=first_index)
+            targets.append(fold(sentence[slice(*spans[0])]))
+    return targets
+
+
+def _recurring(targets: list[str]) -> int:
+    """A word under study comes up again and again, and so does "the" before it."""
+    return sum(count for target, count in Counter(targets).items() if count > 1 and worth_suggesting(target))
 
 
 def _name_words(uses: list[Use], language: str) -> None:

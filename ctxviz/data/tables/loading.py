@@ -10,7 +10,7 @@ import pandas as pd
 
 from ctxviz.data import limits
 from ctxviz.data.dataset import Problem
-from ctxviz.data.files import File, unpacked
+from ctxviz.data.files import ZIP_START, File, unpacked
 from ctxviz.data.tables.delimited import looks_delimited, read_delimited
 from ctxviz.data.tables.roles import known_names
 from ctxviz.data.tables.table import Row, Table, cell_text, check_shape, from_frame, from_rows, stacked
@@ -18,11 +18,11 @@ from ctxviz.runtime.errors import CtxvizError
 
 _JSON_START = re.compile(r'\s*(\[\s*(\{|\]|"[^\n]*"\s*[,\]]|\[\s*")|\{\s*["}])')
 _JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
-_PARQUET, _ZIP = b"PAR1", b"PK\x03\x04"
+_PARQUET = b"PAR1"
 
 
 def is_binary_table(file: File, head: bytes) -> bool:
-    is_workbook = head.startswith(_ZIP) and (b"xl/" in head or file.path.suffix.lower() in (".xlsx", ".xlsm"))
+    is_workbook = head.startswith(ZIP_START) and (b"xl/" in head or file.path.suffix.lower() in (".xlsx", ".xlsm"))
     return is_workbook or head.startswith(_PARQUET)
 
 
@@ -42,7 +42,7 @@ def load_table(file: File) -> Table:
     head = file.head()
     if head.startswith(_PARQUET):
         return _parquet(file)
-    if head.startswith(_ZIP):
+    if head.startswith(ZIP_START):
         return _workbook(file)
     text = file.text()
     if _JSON_START.match(text) or file.path.suffix.lower() in _JSON_ENDINGS:
@@ -83,11 +83,20 @@ def _json(name: str, text: str) -> Table:
     rows = {}
     for label, record in records.items():
         if isinstance(record, dict | str):
-            rows[label] = record if isinstance(record, dict) else {"sentence": record}
+            rows[label] = _cells(record)
         elif record is not None:
             problems.append(Problem(label, "it is neither an object nor a sentence"))
     check_shape(len(rows), len({key for row in rows.values() for key in row}))
     return from_frame(pd.DataFrame(list(rows.values()), dtype=object), rows, problems)
+
+
+def _cells(record: dict[str, Any] | str) -> dict[str, Any]:
+    """An object within the record gives columns of its own, such as "target start"."""
+    if isinstance(record, str):
+        return {"sentence": record}
+    cells = {key: value for key, value in record.items() if not isinstance(value, dict)}
+    inner = ((key, value) for key, value in record.items() if isinstance(value, dict))
+    return cells | {f"{key} {name}": cell for key, value in inner for name, cell in value.items()}
 
 
 def _records(document: Any) -> list[Any]:
@@ -104,13 +113,20 @@ def _records(document: Any) -> list[Any]:
             return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     elif all(isinstance(value, dict) for value in values):
         return [{"id": key} | value for key, value in document.items()]
+    return _listed(document) or [document]
+
+
+def _listed(document: dict[str, Any]) -> list[Any]:
+    """The rows in an object's lists. Of several lists, as by word or by sense, a row keeps the key as its group."""
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
-    groups = {key: value for key, value in lists.items() if isinstance(value[0], dict)}
-    if len(groups) > 1:
-        return [{"group": key} | row if isinstance(row, dict) else row for key in groups for row in groups[key]]
-    if groups or (len(lists) == 1 and not known_names(document)):
-        return next(iter((groups or lists).values()))
-    return [document]
+    groups = {key: rows for key, rows in lists.items() if isinstance(rows[0], dict)}
+    if not groups and not known_names(document):
+        groups = lists
+    if len(groups) == 1:
+        return next(iter(groups.values()))
+    return [
+        {"group": key} | _cells(row) if isinstance(row, dict | str) else row for key in groups for row in groups[key]
+    ]
 
 
 def _parquet(file: File) -> Table:

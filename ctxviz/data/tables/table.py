@@ -14,11 +14,12 @@ import pandas as pd
 from ctxviz.data import limits
 from ctxviz.data.dataset import Problem
 from ctxviz.data.decoding import well_formed
-from ctxviz.data.tables.roles import known_names, plain_name
+from ctxviz.data.tables.roles import NAMES, known_names, plain_name
 from ctxviz.runtime.errors import CtxvizError
 
 Row = tuple[int, list[str]]  # with its number as the user's editor shows it
 HEADER_WITHIN = 30  # rows
+_SAMPLE_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ def from_rows(rows: Sequence[Row], problems: Iterable[Problem] = ()) -> Table:
     if position is None:
         header = [f"column {number + 1}" for number in range(_usual_width(rows))]
     else:
-        header, rows = _trimmed(rows[position][1]), rows[position + 1 :]
+        header, rows = rows[position][1], rows[position + 1 :]
+        header = ["", *header] if _lacks_name_of_row_numbers(header, rows) else _trimmed(header)
     header += [""] * (_usual_width(rows) - len(header))
     check_shape(len(rows), len(header))
     problems, kept = list(problems), {}
@@ -65,16 +67,14 @@ def from_frame(frame: pd.DataFrame, labels: Iterable[str], problems: Iterable[Pr
 
 def header_position(rows: Sequence[Row]) -> int | None:
     top = [cells for _, cells in rows[:HEADER_WITHIN]]
-    width = Counter(map(_filled, (cells for _, cells in rows[:200]))).most_common(1)[0][0]
+    width = Counter(map(_filled, (cells for _, cells in rows[:_SAMPLE_ROWS]))).most_common(1)[0][0]
     wide = [position for position, cells in enumerate(top) if _filled(cells) >= min(width, 2)]
     for position in wide:  # data can look like a header too, as when the word under study is "match"
         if known_names(top[position]) >= 2 and not _has_prose(top[position]):
             return position
     for position in wide:
-        if _has_prose(top[position]) and _filled(top[position]) >= width:
-            return None
-        if _filled(top[position]) >= width and not _has_prose(top[position]):
-            return position
+        if _filled(top[position]) >= width:
+            return None if _is_data(top[position], top[position + 1 :]) else position
     return None
 
 
@@ -153,11 +153,28 @@ def check_shape(rows: int, columns: int) -> None:
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
-    return Counter(len(cells) for _, cells in rows[:200]).most_common(1)[0][0] if rows else 0
+    return Counter(len(cells) for _, cells in rows[:_SAMPLE_ROWS]).most_common(1)[0][0] if rows else 0
 
 
 def _filled(cells: list[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
+
+
+def _lacks_name_of_row_numbers(header: list[str], rows: Sequence[Row]) -> bool:
+    """As R writes a table."""
+    top = [cells for _, cells in rows[:_SAMPLE_ROWS]]
+    is_one_short = all(len(cells) == len(header) + 1 for cells in top) and any(cells[-1] for cells in top)
+    return is_one_short and all(cells[0].isdigit() for cells in top) and plain_name(header[0]) not in NAMES["id"]
+
+
+def _is_data(cells: list[str], below: list[list[str]]) -> bool:
+    """Of a first row with few names that we know, if any. Taking it for a header would lose it unnoticed."""
+    if _has_prose(cells):
+        return True
+    if known_names(cells) or any(row == cells for row in below):
+        return False
+    recurs = any(cell.strip() and cell == other for row in below for cell, other in zip(cells, row, strict=False))
+    return recurs or any(len(cell.split()) > 3 for cell in cells)
 
 
 def _has_prose(cells: list[str]) -> bool:
