@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import posixpath
 import zipfile
 import zlib
@@ -18,7 +19,7 @@ from ctxviz.runtime.errors import CtxvizError
 
 _HEAD_BYTES = 1 << 16
 ZIP_START, _GZIP_START = b"PK\x03\x04", b"\x1f\x8b"
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}  # a document that happens to be a zip
 
 

@@ -118,8 +118,11 @@ class Unread:
             content = _interpreted(self.name, self.table, language, columns)
         elif columns:
             raise CtxvizError(f"{self.name} is read as {kind}, which has no columns to choose. Leave them out.")
+        elif kind in READERS:
+            found = READERS[kind].read(files)
+            content = replace(found, problems=(*found.problems, *passed_over))
         else:
-            content = READERS[kind].read(files) if kind in READERS else plain_text.running_text(files, passed_over)
+            content = plain_text.running_text(files, passed_over)
         if isinstance(content, Dataset):
             data = replace(content, name=self.name, credit=self.credit or content.credit)
             return DatasetSource(with_glosses(data, lambda: find_wordnet(self.path)))

@@ -24,6 +24,14 @@ _NOT_READ = {
     b"\xd0\xcf\x11\xe0": "it is an old or locked Office file; save it as .xlsx, CSV or plain text",
     ZIP_START: "it is a document or an inner archive; save it as .xlsx, CSV or plain text, or unpack it",
 }
+_NAMED_LIKE = {
+    ending: f"it is named like {format_name}, but not laid out so; get the original, or rename it"
+    for ending, format_name in {
+        ".data.txt": "WiC or CoarseWSD",
+        ".data.xml": unified_wsd.NAME,
+        ".conllu": conllu.NAME,
+    }.items()
+}
 
 
 class Recognised(NamedTuple):
@@ -44,7 +52,8 @@ def recognise(name: str, files: list[File]) -> Recognised:
     if len(known := [kind for kind in kinds if kind in READERS]) > 1:
         raise CtxvizError(f"{name} holds several kinds of data ({', '.join(known)}). Open one at a time.")
     if known:
-        return Recognised(known[0], kinds[known[0]], [])
+        damaged = [Problem(str(file.path), kind) for kind in _NAMED_LIKE.values() for file in kinds.get(kind, [])]
+        return Recognised(known[0], kinds[known[0]], damaged)
     readable = [kind for kind in kinds if kind in (TABLE, TEXT)]
     if not readable:
         reason = next(iter(kinds), "it is empty; give a table, a text or one of the field's formats")
@@ -75,8 +84,9 @@ def _kind(file: File) -> str:
     for name, reader in READERS.items():
         if reader.recognises(file, text):
             return name
+    for ending, reason in _NAMED_LIKE.items():
+        if file.name.lower().endswith(ending):
+            return reason
     if re.match(r"\s*<(\?xml|!doctype|html)", text, re.IGNORECASE) or file.path.suffix.lower() == ".xml":
         return "it is HTML, or XML other than SemCor's and the unified WSD format; save its text as a .txt file"
-    if file.name.lower().endswith(".data.txt"):
-        return "it is named like WiC and CoarseWSD, but not laid out as they are; get the original, or rename it"
     return TABLE if is_text_table(file, text) else TEXT

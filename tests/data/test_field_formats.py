@@ -61,3 +61,19 @@ def test_wordnet_is_a_dataset_of_its_examples(tmp_path):
     }
     data = dataset(tmp_path, files)
     assert (data.forms, data.uses["gloss"].tolist()) == (["bats"], ["a flying mammal"])
+
+
+def test_sets_that_only_share_their_names_are_both_read(tmp_path):
+    xml = '<corpus><text id="d0"><sentence id="d0.s0"><instance id="d0.s0.t0">{}</instance></sentence></text></corpus>'
+    for language in ("de", "en"):
+        (tmp_path / language).mkdir()
+    data = dataset(tmp_path, {"de/test.data.xml": xml.format("Ufer"), "en/test.data.xml": xml.format("bank")})
+    assert data.forms == ["Ufer", "bank"]
+
+
+def test_a_damaged_file_among_sound_ones_and_an_unknown_answer_are_reported(tmp_path):
+    line = "bank\tN\t1-1\tA bank .\tThe bank .\n"
+    files = {"dev.data.txt": line * 2, "dev.gold.txt": "T\nmaybe\n", "test.data.txt": line.replace("\t", ";")}
+    data = dataset(tmp_path, files)
+    assert data.pairs["same"].tolist() == [True]
+    assert [row for row, _ in data.problems] == ["dev.data.txt, row 2", "test.data.txt"]

@@ -24,6 +24,7 @@ REFUSED = {
     "picture.png": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither text nor a table"),
     "russian.txt": ("Берег реки был высоким.".encode("cp1251"), "Save it as UTF-8"),
     "dev.data.txt": (b"bank;N;1-1;A bank .;The bank .\n", "get the original, or rename it"),
+    "spaces.conllu": (b"1 bank bank NOUN _ _ 0 root _ _\n", "named like CoNLL-U"),
     "empty.csv": (b"", "it is empty"),
 }
 
@@ -50,6 +51,15 @@ def test_an_archive_that_unpacks_to_too_much_is_refused(tmp_path):
         archive.writestr("a.txt", b"a" * 40_000_000)
     with pytest.raises(ctxviz.CtxvizError, match="500 times its size"):
         ctxviz.read(tmp_path / "a.zip", word="a")
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_damaged_member_is_refused_however_it_was_packed(method, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w", method) as archive:
+        archive.writestr("a.txt", "We sat on the bank today. " * 50)
+    path.write_bytes(path.read_bytes()[:50] + b"\xff" * 10 + path.read_bytes()[60:])
+    with pytest.raises(ctxviz.CtxvizError, match=r"a\.txt"):
+        ctxviz.read(path, word="bank")
 
 
 def test_names_in_an_archive_lead_nowhere(tmp_path, home):

@@ -57,6 +57,7 @@ SAVED = {
     "JSON under a key": json.dumps({"version": 1, "data": FRAME.to_dict("records")}).encode(),
     "JSON Lines": FRAME.to_json(orient="records", lines=True).encode(),
     "Parquet": FRAME.to_parquet(),
+    "Parquet with bytes": FRAME.assign(sentence=FRAME["sentence"].map(str.encode)).to_parquet(),
 }
 
 
@@ -78,6 +79,14 @@ def test_excel_under_a_title_and_a_dataframe(tmp_path):
         FRAME.to_excel(book, sheet_name="Uses", index=False, startrow=2, startcol=1)
         book.sheets["Uses"]["A1"] = "Spring term"
     assert ctxviz.read(tmp_path / "uses.xlsx") == ctxviz.read(FRAME) == table(CLEAN)
+
+
+def test_a_sheet_of_other_uses_is_reported(tmp_path):
+    with pd.ExcelWriter(tmp_path / "uses.xlsx", engine="openpyxl") as book:
+        pd.DataFrame({"sentence": ["A [[bat]]."]}).to_excel(book, sheet_name="More", index=False)
+        FRAME.to_excel(book, sheet_name="Uses", index=False)
+    with pytest.warns(UserWarning, match="More: its columns are not those of Uses"):
+        assert len(ctxviz.read(tmp_path / "uses.xlsx")) == len(FRAME)
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def recognises(file: File, head: str) -> bool:
 def read(files: list[File]) -> Dataset:
     """ALL repeats the sets that lie beside it, so a sentence that was read already is passed over."""
     text = TaggedText()
-    read_from: dict[tuple[str, str], File] = {}
+    read_from: dict[tuple[str, str, str], File] = {}
     for file in sorted(files, key=lambda file: -file.size):
         gold = with_ending(file, ".data.xml", ".gold.key.txt")
         keys = {key: senses for key, *senses in (line.split() for _, line in gold.lines())} if gold else {}
@@ -28,7 +28,8 @@ def read(files: list[File]) -> Dataset:
             name = sentence.get("id", "")
             named = _NAMES_ITS_SET.match(name)
             test_set = named[1] if named else split_of(file)
-            if read_from.setdefault((test_set, name.removeprefix(f"{test_set}.")), file) is not file:
+            identity = (test_set, name.removeprefix(f"{test_set}."), " ".join(map(element_text, sentence)))
+            if read_from.setdefault(identity, file) is not file:
                 continue
             prefix = f"{test_set}." if len(files) > 1 and not named else ""
             tokens = [_token(element, keys, prefix, test_set) for element in sentence]

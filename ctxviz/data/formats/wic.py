@@ -26,6 +26,8 @@ def read(files: list[File]) -> Dataset:
             with reporting(problems, label):
                 if not (match := _LINE.match(line)):
                     raise Unusable("it is not word, part of speech, two indices and two sentences")
+                if answer and answer.lower() not in TRUTH:
+                    raise Unusable(f"its answer {answer[:30]!r} is neither T nor F")
                 about = {"word": match[1], "pos": match[2], "split": split_of(file)}
                 first, second = _use(match[5], match[3]) | about, _use(match[6], match[4]) | about
                 pairs.append((first, second, {"same": TRUTH.get((answer or "").lower())}))

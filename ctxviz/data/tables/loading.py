@@ -19,6 +19,8 @@ from ctxviz.runtime.errors import CtxvizError
 _JSON_START = re.compile(r'\s*(\[\s*(\{|\]|"[^\n]*"\s*[,\]]|\[\s*")|\{\s*["}])')
 _JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _PARQUET = b"PAR1"
+_NOTES_ROWS = 10
+_CARRIAGE_RETURN = "_x000D_"  # as Excel stores it
 
 
 def is_binary_table(file: File, head: bytes) -> bool:
@@ -169,9 +171,13 @@ def load_sheets(file: File) -> dict[str, Table]:
 
 
 def _workbook(file: File) -> Table:
+    """The first sheet with a header that we know sets the columns. A short sheet without one is only notes."""
     filled = {name: table for name, table in load_sheets(file).items() if len(table.frame)}
     known = {name: table for name, table in filled.items() if known_names(table.frame) >= 2}
-    return stacked(known or filled, "sheet") if filled else Table(pd.DataFrame())
+    others = {
+        name: table for name, table in filled.items() if known_names(table.frame) or len(table.frame) > _NOTES_ROWS
+    }
+    return stacked(known | others if known else filled, "sheet") if filled else Table(pd.DataFrame())
 
 
 def _sheet(sheet: Any) -> Table:
@@ -181,7 +187,7 @@ def _sheet(sheet: Any) -> Table:
         if any(value is not None for value in values):
             last = max(position for position, value in enumerate(values) if value is not None)
             check_shape(len(rows), last + 1)
-            rows.append((number, [cell_text(value) for value in values[: last + 1]]))
+            rows.append((number, [cell_text(value).replace(_CARRIAGE_RETURN, "\r") for value in values[: last + 1]]))
     width = max((len(cells) for _, cells in rows), default=0)
     check_shape(len(rows), width)
     return from_rows([(number, cells + [""] * (width - len(cells))) for number, cells in rows])

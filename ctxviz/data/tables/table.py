@@ -13,7 +13,7 @@ import pandas as pd
 
 from ctxviz.data import limits
 from ctxviz.data.dataset import Problem
-from ctxviz.data.decoding import well_formed
+from ctxviz.data.decoding import ERRORS, well_formed
 from ctxviz.data.tables.roles import NAMES, known_names, plain_name
 from ctxviz.runtime.errors import CtxvizError
 
@@ -81,6 +81,8 @@ def header_position(rows: Sequence[Row]) -> int | None:
 def cell_text(cell: Any) -> str:
     if isinstance(cell, str):
         return well_formed(cell)
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", ERRORS)
     if isinstance(cell, np.ndarray | tuple | list | dict):
         items = cell.tolist() if isinstance(cell, np.ndarray) else cell
         is_flat = not isinstance(items, dict) and all(isinstance(item, str | int) for item in items)
