@@ -10,7 +10,7 @@ from ctxviz.views.senses.clusters import ClustersView
 from ctxviz.views.sources import import_source
 from ctxviz.workspace.labels import read_book
 from ctxviz.workspace.labels.desk import Desk
-from tests.browser.driver import Server, choose, go_to, visit
+from tests.browser.driver import Server, choose, visit
 from tests.browser.map_driver import draw_lasso, left_part, marked_points
 from tests.browser.senses_driver import (
     accept,
@@ -78,8 +78,8 @@ def test_clusters_become_senses_that_can_be_edited_and_used_on_the_map(server, p
     assert {use for use, name in bat.labels("Ann").items() if name == "cricket"} == set(part)
     assert set(part) < {use for use, name in accepted.items() if name == "club"}
 
-    go_to(page, "Map")
-    choose(page, "Senses", "Labelled by Ann")
+    open_step(page, "Inventory")
+    page.get_by_role("button", name="See these senses on the map").click()
     for name in ("stick", MARKUP, "cricket"):
         expect(page.locator(".cv-map .legend")).to_contain_text(name)
 

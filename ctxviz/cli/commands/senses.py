@@ -66,7 +66,7 @@ def _on_labels(view: SenseView) -> Result:
 
 def export(
     source: Source = "starter",
-    word: Annotated[list[str] | None, typer.Option(help="Repeat for several. Without it, every word in hand.")] = None,
+    word: Annotated[list[str] | None, typer.Option(help="Repeat for several. Without it, all that were worked on.")] = None,
     language: Language = "en",
     out: Annotated[
         Path | None, typer.Option(help="A .csv, .xlsx or .jsonl file, or .zip for the DWUG layout. Else print CSV.")

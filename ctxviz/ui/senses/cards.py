@@ -85,7 +85,7 @@ def _cluster_options(sitting: Sitting) -> None:
     st.selectbox(
         "Number of clusters",
         sorted({*range(min(MOST_CLUSTERS, len(sitting.data)) + 1), view.k}),
-        format_func=lambda k: counted(k, "cluster") if k else "Any number",
+        format_func=lambda k: counted(k, "cluster") if k else "Clusters: auto",
         label_visibility="collapsed",
         width=135,
         **state.bind("k"),

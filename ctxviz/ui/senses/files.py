@@ -44,7 +44,9 @@ def show_files(sitting: Sitting) -> None:
         steps = history["step"].map({"do": "", "undo": "Undone: ", "redo": "Redone: "})
         times = history["time"].str.replace("T", " ").str.rstrip("Z")
         shown = {"Time (UTC)": times, "Who": history["annotator"], "What": steps + history["action"]}
-        st.dataframe(pd.DataFrame(shown), hide_index=True, height=250 if len(history) > 6 else "auto")
+        widths = {"What": st.column_config.TextColumn(width="large")}
+        height = 248 if len(history) > 6 else 38 + 35 * len(history)
+        st.dataframe(pd.DataFrame(shown), hide_index=True, height=height, column_config=widths)
     text.notes(["To back the whole workspace up, history included, run: ctxviz backup"])
 
 
@@ -52,7 +54,7 @@ def _show_export(sitting: Sitting) -> None:
     view = sitting.view
     text.heading("Export")
     text.reading("A row for each label, with who gave it, when and how, beside the data's own columns.")
-    everything = st.toggle("Every word in hand, not this one alone", key="senses-export-all")
+    everything = st.toggle("All words that have labels or senses", key="senses-export-all")
     words = [] if everything else [sitting.word]
     name = re.sub(r"[^\w-]+", "-", " ".join([view.source_name, *words, "labels"])).strip("-")
 
@@ -85,9 +87,17 @@ def _show_import(sitting: Sitting) -> None:
         "Labels to import", label_visibility="collapsed", key=field, on_change=take, disabled=not sitting.annotator
     )
     if report := st.session_state.pop(outcome, None):
+        _show_report(report)
+
+
+def _show_report(report: Report | str) -> None:
+    if isinstance(report, str):
+        text.notice(report)
+    elif report.problems:
         text.notice(str(report))
-        if isinstance(report, Report) and report.problems:
-            st.dataframe(pd.DataFrame(report.problems).rename(columns=str.capitalize), hide_index=True)
+        st.dataframe(pd.DataFrame(report.problems).rename(columns=str.capitalize), hide_index=True)
+    else:
+        text.reading(f"✓ Imported: {report}")
 
 
 def _reported(work: Callable[[], Report]) -> Report | str:

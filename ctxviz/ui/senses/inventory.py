@@ -12,11 +12,15 @@ from ctxviz.data.wordnet import find_wordnet
 from ctxviz.figures.html_table import dot_html
 from ctxviz.ui import text
 from ctxviz.ui.guard import guarded
+from ctxviz.ui.navigation import page_at
 from ctxviz.ui.result import show
 from ctxviz.ui.senses.sitting import Sitting, acting, tell
+from ctxviz.views.codec import to_query
+from ctxviz.views.data_view import DataView
 from ctxviz.views.senses.base import label_styles
 from ctxviz.views.senses.starting import senses_in_data, senses_in_wordnet
-from ctxviz.views.senses.summary import SummaryView, groupings
+from ctxviz.views.senses.summary import SummaryView, an_example_of_each, groupings
+from ctxviz.workspace.labels import TEAM
 from ctxviz.workspace.labels.draft import Outcome
 from ctxviz.workspace.labels.inventory import Sense
 
@@ -27,9 +31,10 @@ def show_inventory(sitting: Sitting) -> None:
         text.reading(f"Everyone shares these senses of “{sitting.word}”. A change is saved as you leave its field.")
     else:
         text.reading(f"“{sitting.word}” has no senses yet. Accept a cluster, add one here, or start from a list.")
+    examples = an_example_of_each(sitting.uses, sitting.book)
     with st.container(gap="xsmall"):
         for sense in senses:
-            _show_sense(sitting, sense)
+            _show_sense(sitting, sense, examples.get(sense.id))
         _new_sense(sitting)
     starting_points(sitting)
     if senses:
@@ -37,12 +42,14 @@ def show_inventory(sitting: Sitting) -> None:
             _show_summary(sitting)
 
 
-def _show_sense(sitting: Sitting, sense: Sense) -> None:
+def _show_sense(sitting: Sitting, sense: Sense, example: str | None) -> None:
+    # Without an example, a name from the data, such as "3", says nothing.
+    hint = f"Definition, as in: {example}" if example else "Definition"
     desk, locked = sitting.desk, not sitting.annotator
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         st.html(dot_html(label_styles(sitting.book)[sense.name].colour), width=18)
-        _field(sense, "Name", sense.name, desk.rename, width=220, disabled=locked)
-        _field(sense, "Definition", sense.definition, desk.define, disabled=locked)
+        _field(sense, "Name", sense.name, desk.rename, placeholder="Name", width=220, disabled=locked)
+        _field(sense, "Definition", sense.definition, desk.define, placeholder=hint, disabled=locked)
         others = {other.id: other.name for other in sitting.book.inventory.senses if other != sense}
         merge = f"senses-merge-{sense.id}"
         st.selectbox(
@@ -72,7 +79,6 @@ def _field(sense: Sense, title: str, value: str, save: Callable[[str, str], Outc
     st.text_input(
         text.label(f"{title} of {sense.name}"),
         value,
-        placeholder=title,
         label_visibility="collapsed",
         key=key,
         on_change=acting(lambda: save(sense.id, st.session_state[key])),
@@ -148,9 +154,20 @@ def _show_summary(sitting: Sitting) -> None:
     state.keep_within("by", columns)
     summary = sitting.part(SummaryView)
     show(replace(summary, by=""))
-    if columns:
-        st.selectbox(
-            "Count by", ["", *columns], format_func=lambda name: name or "No column", width=220, **state.bind("by")
-        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if columns:
+            st.selectbox(
+                "Count by", ["", *columns], format_func=lambda name: name or "No column", width=220, **state.bind("by")
+            )
+        if sitting.book.labels:
+            _offer_other_pages(sitting)
     if state.view.by:
         show(summary, key="by")
+
+
+def _offer_other_pages(sitting: Sitting) -> None:
+    """They open on the data's own senses unless told otherwise."""
+    query = to_query(replace(sitting.part(DataView), labels=TEAM))
+    for route, title in (("map", "See these senses on the map"), ("curves", "Which layer separates them?")):
+        if st.button(title):
+            st.switch_page(page_at(route), query_params=query)

@@ -121,5 +121,6 @@ def show_agreement(sitting: Sitting) -> None:
     uses = uses[uses["use_key"].isin(book.disputed)]
     left = (~uses["use_key"].isin(book.finals)).sum()
     if len(uses):
-        text.heading(f"{counted(len(uses), 'disagreement')}, {f'{left:,} to settle' if left else 'all settled'}")
+        standing = f"{left:,} to settle" if left else "all settled"
+        text.heading(f"{counted(len(uses), 'disagreement')}, {standing}")
         show_panel(sitting, "final", {"uses": _lines(sitting, uses, book.finals), "final": True})

@@ -1,7 +1,9 @@
 """The review queue, open or blind, and the list of words."""
 
+from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from ctxviz.analysis.senses.review import ROUTINE
@@ -12,6 +14,7 @@ from ctxviz.ui.senses.sitting import Sitting
 from ctxviz.views.senses.review import (
     blind_sample,
     count_doubtful,
+    decisions_since_new_sense,
     progress_table,
     review_order,
     senses_of,
@@ -21,7 +24,7 @@ from ctxviz.views.senses.review import (
 
 # How far the browser can run ahead of the server.
 SENT_AHEAD = 40
-FEWEST_TO_TELL = 10  # before this many decisions, a lack of doubt may only be ignorance of a sense
+FEWEST_TO_TELL = 10  # decisions without a new sense; until then, a lack of doubt may only be ignorance of one
 _WHOSE = {"team": "The team's label", "data": "In the data"}
 
 
@@ -45,21 +48,12 @@ def show_review(sitting: Sitting) -> None:
             "starred": key in book.stars,
         }
 
-    labelled = int(uses["use_key"].isin(book.by(sitting.annotator)).sum())
-    singly = len(uses) - len(order)
-    progress = f"{labelled:,} of {len(uses):,} labelled"
-    if 0 < singly < labelled:
-        progress += f", {singly:,} of them one by one"
-    doubtful = count_doubtful(order) if any(senses) else None
     show_panel(
         sitting,
         "review",
         {
             "uses": [item(*one) for one in zip(head.index, head.to_dict("records"), examples, strict=True)],
-            "progress": f"{progress} · {doubtful:,} in doubt" if doubtful else progress,
-            "clear": doubtful == 0 and len(order) > 0 and singly >= FEWEST_TO_TELL,
-            "done": labelled,
-            "total": len(uses),
+            **_progress(sitting, order, has_senses=any(senses)),
             "finished": "You have checked every use here. Choose the next word below.",
         },
         on_skim=lambda: sitting.point_at(uses.iloc[order.index], "The rest", skim=True),
@@ -67,6 +61,23 @@ def show_review(sitting: Sitting) -> None:
     if not book.inventory.senses:
         starting_points(sitting)
     _show_words(sitting)
+
+
+def _progress(sitting: Sitting, order: pd.DataFrame, *, has_senses: bool) -> dict[str, Any]:
+    total = len(sitting.uses)
+    labelled = int(sitting.uses["use_key"].isin(sitting.book.by(sitting.annotator)).sum())
+    progress, is_clear = f"{labelled:,} of {total:,} labelled", False
+    if 0 < (singly := total - len(order)) < labelled:
+        progress += f", {singly:,} of them one by one"
+    if has_senses and len(order):
+        to_go = FEWEST_TO_TELL - decisions_since_new_sense(sitting.book, sitting.annotator)
+        if doubtful := count_doubtful(order):
+            progress += f" · {doubtful:,} in doubt"
+        elif to_go > 0:
+            progress += f" · check {min(to_go, len(order))} more, in case of a rarer sense"
+        else:
+            progress, is_clear = f"{progress} · none in doubt", True
+    return {"progress": progress, "clear": is_clear, "done": labelled, "total": total}
 
 
 def _on_stage(sitting: Sitting, use: dict[Any, Any]) -> dict[str, Any]:
@@ -91,9 +102,12 @@ def show_blind(sitting: Sitting) -> None:
             "progress": f"{done:,} of {len(sample):,} labelled blind",
             "done": done,
             "total": len(sample),
-            "finished": "The blind sample is done. Switch Blind off to see the agreement.",
+            "finished": "The blind sample is done.",
         },
     )
+    if waiting.empty:
+        leave = partial(sitting.state.set, blind=False, step="agreement")
+        st.button("Leave blind mode and see the agreement", type="primary", on_click=leave)
 
 
 def _show_words(sitting: Sitting) -> None:

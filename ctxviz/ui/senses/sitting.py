@@ -13,14 +13,15 @@ from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
 from ctxviz.ui.state import PageState
-from ctxviz.views.senses.base import SenseView, word_of
+from ctxviz.views.data_view import DataView
+from ctxviz.views.senses.base import word_of
 from ctxviz.views.senses.clusters import Study
 from ctxviz.views.senses.workbench import Workbench
 from ctxviz.workspace.labels import read_book
 from ctxviz.workspace.labels.desk import Desk
 from ctxviz.workspace.labels.draft import Outcome
 
-V = TypeVar("V", bound=SenseView)
+V = TypeVar("V", bound=DataView)
 
 
 class Spotlight(NamedTuple):

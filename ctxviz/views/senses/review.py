@@ -16,6 +16,7 @@ from ctxviz.workspace.labels.inventory import NON_SENSES
 
 MOST_WORDS_LISTED = 500
 SENTENCES_AROUND = 2
+SETTLED = "the team's final label"
 
 
 class Standing(NamedTuple):
@@ -45,12 +46,17 @@ def standing_labels(uses: pd.DataFrame, book: Book, annotator: str) -> list[Stan
 def review_order(study: Study, book: Book, annotator: str, skipped: Collection[str] = ()) -> pd.DataFrame:
     """The uses that this person has not labelled singly, by row, in the order to see them.
 
-    The columns are `Reviewer.queue`'s, with `standing`. Skipped uses come last, in the order skipped.
+    The columns are `Reviewer.queue`'s, with `standing`. A final label is not doubted again, and
+    skipped uses come last, in the order skipped.
     """
     keys = study.data.uses["use_key"]
     standing = standing_labels(study.data.uses, book, annotator)
     checked = keys.isin([key for key, label in book.by(annotator).items() if label.mode != "bulk"])
-    queue = study.reviewer.queue(senses_of(standing), settled=(checked | keys.isin(list(skipped))).to_numpy())
+    finals = {row: book.finals[key].name for row, key in enumerate(keys) if key in book.finals}
+    best = [Standing(finals[row], "team") if row in finals else label for row, label in enumerate(standing)]
+    queue = study.reviewer.queue(senses_of(best), settled=(checked | keys.isin([*skipped, *book.finals])).to_numpy())
+    queue.loc[list(finals), "suggestion"] = list(finals.values())
+    queue.loc[list(finals), "reason"] = SETTLED
     queue["standing"] = [standing[row] for row in queue.index]
     turns = {key: turn for turn, key in enumerate(skipped, start=1)}
     queue["turn"] = [turns.get(key, 0) for key in keys.iloc[queue.index]]
@@ -61,7 +67,22 @@ def suspected_rows(study: Study, book: Book, annotator: str) -> set[int]:
     """Probably mislabelled, however the label was given: a finger slips on single labels too."""
     senses = senses_of(standing_labels(study.data.uses, book, annotator))
     queue = study.reviewer.queue(senses, settled=[False] * len(senses), planned=0)
-    return set(queue.index[queue["reason"] == MISLABELLED])
+    keys = study.data.uses["use_key"]
+    upheld = {use: label.name for use, label in book.finals.items()}
+    accused = queue.index[queue["reason"] == MISLABELLED]
+    return {row for row in accused if upheld.get(keys.iloc[row]) != senses[row]}
+
+
+def decisions_since_new_sense(book: Book, annotator: str) -> int:
+    """How many uses this person has labelled singly since the last that showed them a new sense."""
+    own = [label for label in book.labels if label.annotator == annotator]
+    known = {*NON_SENSES, *(label.name for label in own if label.mode == "bulk")}
+    count = 0
+    for label in own:
+        if label.mode != "bulk":
+            count = count + 1 if label.name in known else 0
+            known.add(label.name)
+    return count
 
 
 def count_doubtful(order: pd.DataFrame) -> int:

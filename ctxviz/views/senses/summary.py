@@ -42,6 +42,17 @@ def grouped(values: pd.Series) -> pd.Series:
     return text.fillna(NO_VALUE).astype(pd.CategoricalDtype(list(dict.fromkeys([*order, NO_VALUE]))))
 
 
+def an_example_of_each(uses: pd.DataFrame, book: Book) -> dict[str, str]:
+    """By a sense's id, a short line: by the team's labels, else by the data's."""
+    examples: dict[str, str] = {}
+    for names in (uses["use_key"].map(book.team), uses.get("sense", pd.Series())):
+        for row, name in names.dropna().drop_duplicates().items():
+            if sense := book.inventory.find_former(name):
+                use = uses.loc[[row]].iloc[0]
+                examples.setdefault(sense, str(marked(use["sentence"], use["start"], use["end"], context=28)))
+    return examples
+
+
 @dataclass(frozen=True, kw_only=True)
 class SummaryView(SenseView):
     kind: ClassVar[str] = "senses-summary"
@@ -92,8 +103,8 @@ class SummaryView(SenseView):
         cut = f"The figure has the {MOST_BARS} commonest of {len(counts):,} values; the table has them all."
         return Result(
             title=f"Senses{of} by {self.by}",
-            reading=f"Each bar shares out the labelled uses with one value of {self.by}: "
-            f"between {sizes.min():,} and {sizes.max():,} uses a bar.",
+            reading=f"Each sense's share of the labelled uses, by {self.by}. "
+            f"The smallest group has {counted(int(sizes.min()), 'use')} and the largest {sizes.max():,}.",
             table=table,
             figure=shares_figure(drawn, label_styles(book), self.by) if len(entries) == 1 else None,
             notes=(cut,) if len(entries) == 1 and len(drawn) < len(counts) else (),

@@ -9,9 +9,16 @@ from ctxviz.views.data_view import DataView
 from ctxviz.views.labelled import label_choices
 from ctxviz.views.senses.base import label_styles
 from ctxviz.views.senses.clusters import BestSiteView, ClustersView, ContingencyView
-from ctxviz.views.senses.review import blind_sample, progress_table, review_order, surroundings, suspected_rows
+from ctxviz.views.senses.review import (
+    blind_sample,
+    decisions_since_new_sense,
+    progress_table,
+    review_order,
+    surroundings,
+    suspected_rows,
+)
 from ctxviz.views.senses.starting import senses_in_wordnet
-from ctxviz.views.senses.summary import SummaryView, grouped
+from ctxviz.views.senses.summary import SummaryView, an_example_of_each, grouped
 from ctxviz.views.sources import import_source
 from ctxviz.workspace.labels import read_book
 from ctxviz.workspace.labels.desk import Desk
@@ -78,6 +85,15 @@ def test_the_summary_has_definitions_frequencies_and_starred_examples(project, c
     by_year = cli("senses", "summary", project.path, "--word", "bank", "--by", "year").table()
     assert by_year["uses"].tolist() == [1, 2, 0, 1, 1, 0]
     assert by_year["value"].tolist() == [1990] * 3 + [2010] * 3
+
+
+def test_a_sense_from_the_data_has_an_example_before_anyone_gives_it(project):
+    project.ann.add_senses([("older", "")])
+    book = read_book(project.data, "bank")
+    examples = an_example_of_each(project.uses, book)
+    assert examples[book.inventory.find("older")].startswith("-5 degrees")
+    assert examples[book.inventory.find("NA")] == "We sat on the bank of the river."
+    assert book.inventory.find("01") not in examples
 
 
 def test_many_years_are_counted_by_decade():
@@ -150,3 +166,20 @@ def test_review_brings_up_a_wrong_bulk_label_and_stores_no_suggestion(request):
     desk.label(uses[wrong : wrong + 1], name=f"my {other}", mode="single")
     assert wrong not in review_order(study, read_book("starter", "bank"), "Ann").index
     assert wrong in suspected_rows(study, read_book("starter", "bank"), "Ann")
+
+    desk.label(uses[wrong : wrong + 1], name=f"my {other}", mode="final")
+    settled = read_book("starter", "bank")
+    assert review_order(study, settled, "Bo")["suggestion"].tail(1).to_dict() == {wrong: f"my {other}"}
+    assert wrong not in suspected_rows(study, settled, "Ann")
+
+
+def test_a_new_sense_starts_the_count_of_decisions_again(home, monkeypatch):
+    times = (f"2030-01-01T00:00:{second:02}Z" for second in range(60))
+    monkeypatch.setattr("ctxviz.workspace.labels.desk.now", lambda: next(times))
+    uses, desk = DataView(word=("bat",)).uses().uses, Desk("starter", "bat", "Ann")
+    desk.label(uses[:10], name="club", mode="bulk")
+    counts = []
+    for row, name in enumerate(["club", "unsure", "animal", "animal", "club"]):
+        desk.label(uses[row : row + 1], name=name, mode="single")
+        counts.append(decisions_since_new_sense(read_book("starter", "bat"), "Ann"))
+    assert counts == [1, 2, 0, 1, 2]

@@ -173,7 +173,9 @@ class Lines extends Panel {
 
   answered() {
     const subjects = this.subjects();
-    const following = subjects.length === 1 && this.shown[this.position(subjects[0].key) + 1];
+    const below = subjects.length === 1 ? this.shown.slice(this.position(subjects[0].key) + 1) : [];
+    // Past what is settled, or the next key would replace a final label.
+    const following = below.find((use) => !(this.data.final && use.label));
     this.choose([]);
     this.moveTo(following);
   }
@@ -193,12 +195,15 @@ class Lines extends Panel {
       this.button("A", chosen && chosen === this.shown.length ? "Choose none" : "Choose all", () => this.chooseAll()),
       span("", `${title ? `${title}: ` : ""}${counted(this.shown.length, "line")}${chosen ? `, ${chosen} chosen` : ""}`),
       title && this.button("Esc", "Show all", () => this.widen()),
+      this.data.final && chosen > 0 && span("", "· a sense's key gives the final label"),
     ]);
     this.drawLines();
     const use = this.uses.get(this.cursor);
     this.fill(this.detail, [use, this.data.senses], () => use ? this.detailOf(use) : [
-      span("hint", "Choose lines by clicking, with ↑ ↓ and Shift, or with the map's lasso. Then press a sense's key."),
+      span("hint", this.data.final ? "Choose a line to see who said what."
+        : "Choose lines by clicking, with ↑ ↓ and Shift, or with the map's lasso. Then press a sense's key."),
     ]);
+    if (use) this.revealTarget(this.detail.firstChild);
     this.drawShared({ tools: [["Del", "Clear", () => this.clear(), !this.editable().length]] });
   }
 

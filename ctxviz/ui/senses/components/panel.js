@@ -130,9 +130,10 @@ class Panel {
   }
 
   tag(name, className = "") {
+    const shown = /^\d+$/.test(name) ? `“${name}”` : name; // or it would pass for the key beside it
     const dot = span("dot");
     dot.style.background = this.named(name)?.colour ?? "";
-    return span(`tag ${className}`, dot, el("bdi", {}, name));
+    return span(`tag ${className}`, dot, el("bdi", {}, shown));
   }
 
   button(key, text, action, properties = {}) {
@@ -183,7 +184,7 @@ class Panel {
   answer(sense, uses = this.editable()) {
     if (!uses.length) return;
     this.change(uses, { type: "label", sense: sense.id, name: sense.name }, { label: sense.name });
-    this.answered();
+    this.answered(uses);
   }
 
   // The event names its uses, so it lands on them however late it arrives.
@@ -199,6 +200,13 @@ class Panel {
     const signature = JSON.stringify(state);
     if (node.signature !== signature) node.replaceChildren(...make().filter(Boolean));
     node.signature = signature;
+  }
+
+  // Once for each sentence, so that the person's own scrolling stays.
+  revealTarget(box) {
+    const mark = box.querySelector("mark");
+    if (mark && mark !== this.revealed) box.scrollTop = mark.offsetTop + (mark.offsetHeight - box.clientHeight) / 2;
+    this.revealed = mark;
   }
 
   drawShared({ suggested, given, tools = [], withDefinitions = false }) {

@@ -59,9 +59,10 @@ class Queue extends Panel {
     this.acts.push({ token: super.change(uses, event, shown).token, use, before });
   }
 
-  answered() {
-    this.current.answered = true;
-    this.moveOn();
+  // The queue can move while a name is being typed, and the use that is now on screen must stay.
+  answered([use]) {
+    use.answered = true;
+    if (use === this.current) this.moveOn();
   }
 
   moveOn() {
@@ -93,16 +94,17 @@ class Queue extends Panel {
   draw() {
     const { current: use, data } = this;
     this.fill(this.progress, [data.progress, data.clear], () => [
-      span("", data.clear ? `${data.progress} · none in doubt` : data.progress),
+      span("", data.progress),
       data.clear && this.button("", "Skim the rest by sense", () => this.trigger("skim", true)),
     ]);
     Object.assign(this.bar, { max: data.total || 1, value: data.done });
+    this.root.classList.toggle("blind", Boolean(data.blind));
     this.stage.dataset.use = use?.key ?? "";
     const waiting = this.outbox.pending.length ? "Fetching the next uses…" : data.finished;
     this.fill(this.stage, [use?.key, use ? this.showsMore : waiting], () => [
       use ? this.sentenceOf(use) : el("p", { className: "empty" }, waiting),
     ]);
-    this.centreTarget();
+    this.fitSentence();
     this.fill(this.verdict, [use, this.senses()], () => (use ? this.verdictOn(use) : []));
     this.fill(this.examples, [use?.examples, data.senses], () => !use?.examples?.length ? [] : [
       el("h3", {}, "Nearest labelled uses"),
@@ -130,10 +132,10 @@ class Queue extends Panel {
     return shown;
   }
 
-  centreTarget() {
-    const mark = this.stage.querySelector("mark");
-    if (mark && mark !== this.centred) this.stage.scrollTop = mark.offsetTop - this.stage.clientHeight / 2;
-    this.centred = mark;
+  fitSentence() {
+    const shown = this.stage.querySelector(".sentence");
+    if (shown && shown.offsetHeight > this.stage.clientHeight) shown.classList.add("long");
+    this.revealTarget(this.stage);
   }
 
   verdictOn(use) {
