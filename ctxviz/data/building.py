@@ -45,12 +45,12 @@ def dataset_of(uses: Sequence[Use] | pd.DataFrame, problems: Sequence[Problem], 
 def dataset_of_pairs(
     pairs: Sequence[tuple[Use, Use, dict[str, Any]]], problems: Sequence[Problem], credit: str = ""
 ) -> Dataset:
-    """A use that stands in several pairs is one use. The third of each triple is the pair's own columns."""
+    """A use that stands in several pairs with one sense is one use. The third of a triple is the pair's own columns."""
     positions: dict[tuple[Any, ...], int] = {}
     uses: list[Use] = []
     sides = []
     for use in (use for first, second, _ in pairs for use in (first, second)):
-        identity = (use["word"], use["sentence"], use["start"], use["end"])
+        identity = (use["word"], use["sentence"], use["start"], use["end"], use.get("sense"))
         if identity not in positions:
             positions[identity] = len(uses)
             uses.append(use)

@@ -79,6 +79,11 @@ def test_english_forms_that_are_words_of_their_own_are_found_and_lookalikes_are_
             assert (form in forms_of(word, "en")) == expected, form
 
 
+def test_a_line_that_looks_like_a_header_does_not_make_a_text_a_table(tmp_path):
+    (tmp_path / "a.txt").write_text("Left, right, left, right.\n" + "They marched to the bank.\n" * 9)
+    assert len(ctxviz.read(tmp_path / "a.txt", word="bank")) == 9
+
+
 def test_hard_wrapped_text_with_marks_gives_whole_sentences(tmp_path):
     (tmp_path / "a.txt").write_text(textwrap.fill(" ".join(SENTENCES[:2]).replace("bank", "[[bank]]"), 40))
     assert ctxviz.read(tmp_path / "a.txt").uses["sentence"].tolist() == SENTENCES[:2]

@@ -213,6 +213,11 @@ def test_pairs_share_their_uses_and_keep_ratings():
     assert data.problems == (("row 4", "in sentence 2, 'bank' is not in the sentence"),)
 
 
+def test_a_use_that_two_pairs_label_differently_keeps_both_labels():
+    data = table("sentence1,sentence2,sense1\nA [[bat]].,No [[bat]].,club\nA [[bat]].,No [[bat]].,animal\n")
+    assert data.uses["sense"].dropna().tolist() == ["club", "animal"]
+
+
 def test_the_mapping_can_be_corrected():
     content = "text,Beleg,word,Lesart,label\nA bench stood there.,Die Bank steht.,Bank,Sitz,x\n"
     data = table(content, {"sentence": "beleg", "sense": "Lesart"})

@@ -31,8 +31,9 @@ def read_delimited(text: str) -> Table:
 def looks_delimited(head: str) -> bool:
     """For a file whose name does not say: it has a header that we know, or the same tabs in every line."""
     lines = [line for line in head.split("\n")[:200] if line.strip()]
-    if any(_header_score(lines, separator) >= 2 for separator in _SEPARATORS):
-        return True
+    for separator in _SEPARATORS:  # a line of a novel can look like a header: "left, right, left"
+        if _header_score(lines, separator) >= 2 and sum(separator in line for line in lines) >= 0.75 * len(lines) - 2:
+            return True
     tabs = {line.count("\t") for line in lines[:-1]}
     return len(lines) > 2 and len(tabs) == 1 and all("\t" in line.strip() for line in lines[:-1])
 
