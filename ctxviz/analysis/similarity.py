@@ -63,8 +63,8 @@ class Similarities:
             rows = np.arange(len(self.words))
             return Observations(estimates.mean, values, rows, rows, rows, self.words, pooled=False)
         if measure in ("auc", "spearman"):
-            against = pairs.same if measure == "auc" else pairs.rating
-            ranked = self.of_pairs(self.cosines.round(_RANKED_DECIMALS), getattr(estimates, measure), against)
+            statistic, against = (estimates.auc, pairs.same) if measure == "auc" else (estimates.spearman, pairs.rating)
+            ranked = self.of_pairs(self.cosines.round(_RANKED_DECIMALS), statistic, against)
             return ranked.where(np.isfinite(against))
         if measure == "adjusted":
             return self.of_pairs(self.cosines - self.baseline[:, None].astype(np.float32))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ctxviz.extraction.vectors import Vectors
+from ctxviz.runtime.drafts import appearing_whole
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.progress import task
 
@@ -22,9 +23,12 @@ def uses_with_flags(vectors: Vectors) -> pd.DataFrame:
 
 def write_npz(vectors: Vectors, path: Path) -> None:
     """An array a site, named like `9:output`, and one a column of the uses. Nothing in it is pickled."""
-    partial = path.with_name(f"{path.name}.part")
     try:
-        with zipfile.ZipFile(partial, "w") as archive, task(f"Writing {path.name}", len(vectors.sites)) as advance:
+        with (
+            appearing_whole(path) as draft,
+            zipfile.ZipFile(draft, "w") as archive,
+            task(f"Writing {path.name}", len(vectors.sites)) as advance,
+        ):
 
             def add(name: str, array: np.ndarray, compression: int) -> None:
                 entry = zipfile.ZipInfo(f"{name}.npy")
@@ -37,12 +41,8 @@ def write_npz(vectors: Vectors, path: Path) -> None:
             for site in vectors.sites:
                 add(str(site), vectors[site], zipfile.ZIP_STORED)
                 advance(1)
-        partial.replace(path)
     except OSError as error:
         raise CtxvizError(f"Cannot write {path}: {error.strerror}. Choose another place for --out.") from None
-    finally:
-        if partial.is_file():
-            partial.unlink()
 
 
 def _description(vectors: Vectors) -> Iterator[tuple[str, np.ndarray]]:

@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ctxviz.runtime.drafts import appearing_whole
 from ctxviz.runtime.paths import cache_dir
 
 # Raise this whenever a change alters what a model answers: all that was cached is then left behind.
@@ -32,12 +32,6 @@ def remembered(question: tuple, compute: Callable[[], T]) -> T:
         if check == digest(answer):
             return answer
     answer = compute()
-    partial = path.with_suffix(f".{uuid.uuid4().hex}.part")
-    with suppress(OSError):
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_text(json.dumps([digest(answer), answer]), encoding="utf-8")
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+    with suppress(OSError), appearing_whole(path) as draft:
+        draft.write_text(json.dumps([digest(answer), answer]), encoding="utf-8")
     return answer

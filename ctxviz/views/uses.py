@@ -26,21 +26,21 @@ class UsesView(DataView):
     def result_for(self, data: Dataset) -> Result:
         words = data.uses["word"].unique()
         glosses = ("Open WordNet under Public data, and each sense key gets its gloss.",) if lacks_glosses(data) else ()
+        excerpt = f"{_LINES_ON_A_SLIDE} of {len(data):,} uses" if len(data) > _LINES_ON_A_SLIDE else ""
         return Result(
             title=f"“{words[0]}” in {data.name}" if len(words) == 1 else f"{len(words):,} words in {data.name}",
             reading=_reading(data),
             table=data.uses,
             typeset=self._first_lines(data),
             notes=glosses,
-            caption=data.credit,
+            caption=" · ".join(filter(None, [excerpt, data.credit])),
         )
 
     def _first_lines(self, data: Dataset) -> TypesetTable:
-        """As many senses as possible get a line."""
-        turns = (
-            data.uses.groupby("sense", dropna=False).cumcount() if data.has_senses else pd.Series(0, data.uses.index)
-        )
-        shown = data.take(turns.sort_values(kind="stable").index[:_LINES_ON_A_SLIDE])
+        """As many senses as possible get a line, the most frequent first."""
+        by_sense = data.uses.reindex(columns=["id", "sense"]).groupby("sense", dropna=False)["id"]
+        order = pd.DataFrame({"turn": by_sense.cumcount(), "rarity": -by_sense.transform("size")})
+        shown = data.take(order.sort_values(["turn", "rarity"]).index[:_LINES_ON_A_SLIDE])
         styles, names = self.sense_styles(shown), sense_names(shown)
         rows = []
         for use in shown.uses.to_dict("records"):
