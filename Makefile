@@ -9,7 +9,7 @@ run: $(VENV)/.installed
 	$(BIN)/ctxviz app $(ARGS)
 
 test: check browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 check: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -9,6 +9,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under xdist, the browser tests keep to one process, and so to one server, while the other does the rest."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("browser" if "browser" in item.fixturenames else "others"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def session_home(tmp_path_factory):
     """One home for the whole run, so that tests share the vectors of real models."""

@@ -1,5 +1,6 @@
 """What a dataset and a corpus have in common: both can be asked for a word."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from functools import lru_cache
@@ -91,7 +92,11 @@ def ranked(values: pd.Series) -> pd.Series:
     counts = values.value_counts()
     counts = counts[counts > 0]
     counts.index = pd.Index(counts.index.tolist())  # categories would sort in their own order
-    return counts.sort_index().sort_values(ascending=False, kind="stable")
+    return counts.sort_index(key=lambda names: names.map(_numbers_in_order)).sort_values(ascending=False, kind="stable")
+
+
+def _numbers_in_order(name: object) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(name))
 
 
 def worth_suggesting(word: str) -> bool:
