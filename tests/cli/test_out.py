@@ -1,6 +1,7 @@
 """`--out` and `ctxviz talk`, as far as they need no browser."""
 
 import json
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -68,6 +69,13 @@ def test_a_workspace_talk_goes_to_a_file_and_from_there_to_html(cli, home, tmp_p
 def test_a_long_table_says_that_it_was_cut_to_fit():
     (slide,) = slides_of(Result(title="", reading="", table=pd.DataFrame({"n": range(1500)})))
     assert slide.picture.caption == f"the first {len(slide.picture.table.blocks[0])} of 1,500 rows"
+
+
+def test_a_crowded_table_gives_up_its_source_column_on_a_slide():
+    crowded = replace(TABLE, blocks=TABLE.blocks * 20)
+    for table, first_headings in ((TABLE, ["", "Source"]), (crowded, ["Nearest", "Cosine"])):
+        (slide,) = slides_of(Result(title="", reading="", table=pd.DataFrame(), typeset=table))
+        assert [cell.text for cell in slide.picture.table.header[:2]] == first_headings
 
 
 def test_a_command_says_which_rows_it_could_not_use(cli, tmp_path):

@@ -1,6 +1,7 @@
 """A view's result as slides, and as a file of any format."""
 
 import json
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +10,18 @@ import plotly.graph_objects as go
 from ctxviz.figures.export import text_tables
 from ctxviz.figures.export.formats import OF_ONE_SLIDE, drawn
 from ctxviz.figures.export.sheet import Look, Size
-from ctxviz.figures.export.slide import Picture, Slide
+from ctxviz.figures.export.slide import Picture, Slide, placed_cells
 from ctxviz.figures.export.stacking import folded, stacked
+from ctxviz.figures.typeset import TypesetTable
 from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.views.base import Result
 
 TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".tex", ".md")
 ENDINGS = (*TABLE_ENDINGS, *OF_ONE_SLIDE)
 _MOST_ROWS_DRAWN = 14
+_CROWDED_SLIDE = 1100  # characters in a table
+_OF_EVERY_LAYER = "Each point is a use, near those that the model reads alike."
+_SITES = re.compile(r" · site \d+:[^·]+(?= · seed)")
 
 
 def slides_of(result: Result, size: Size = "slide") -> list[Slide]:
@@ -26,9 +31,7 @@ def slides_of(result: Result, size: Size = "slide") -> list[Slide]:
         figure = _figure(result, result.figure, size)
         pictures.append(Picture(figure=figure, sentences=result.sentences, caption=result.caption))
     if result.typeset is not None:
-        pictures.append(
-            Picture(table=folded(result.typeset) if size == "column" else result.typeset, caption=result.caption)
-        )
+        pictures.append(Picture(table=_table(result.typeset, size), caption=result.caption))
     if not pictures:
         shown = result.table.head(_MOST_ROWS_DRAWN).drop(columns=["id", "use_key"], errors="ignore")
         cut = f"the first {len(shown)} of {len(result.table):,} rows" if len(shown) < len(result.table) else ""
@@ -36,6 +39,20 @@ def slides_of(result: Result, size: Size = "slide") -> list[Slide]:
         pictures.append(Picture(table=text_tables.from_frame(shown), caption=caption))
     notes = "\n".join(result.notes)
     return [Slide(title=result.title, text=result.reading, notes=notes, picture=picture) for picture in pictures]
+
+
+def for_any_layer(result: Result) -> Result:
+    """A moving map names its own layer, so the words around it must not. What is true of one layer becomes a note."""
+    if result.figure is None or not result.figure.frames:
+        return result
+    notes = (result.reading, *result.notes)
+    return replace(result, reading=_OF_EVERY_LAYER, notes=notes, caption=_SITES.sub("", result.caption))
+
+
+def _table(table: TypesetTable, size: Size) -> TypesetTable:
+    """Long sentences side by side wrap on every line, and a slide's type would shrink to fit them."""
+    characters = sum(len(str(place.cell.text)) for place in placed_cells(table))
+    return folded(table) if size == "column" or (size == "slide" and characters > _CROWDED_SLIDE) else table
 
 
 def _figure(result: Result, figure: go.Figure, size: Size) -> dict[str, Any]:
@@ -52,8 +69,10 @@ def export(result: Result, ending: str, look: Look) -> bytes:
         return result.table.to_json(orient="records", lines=ending == ".jsonl", force_ascii=False).encode()
     if ending in (".tex", ".md"):
         return _as_text(result, ending, look).encode("utf-8", "replace")
-    if ending == ".gif":  # the narrow figure does not move, and the reading is of one layer
-        result = replace(result, narrow=None, reading="")
+    if ending == ".gif":  # the narrow figure does not move
+        result = replace(result, narrow=None)
+    if ending == ".gif" or (ending == ".html" and look.size != "column"):
+        result = for_any_layer(result)
     return drawn(slides_of(result, look.size), ending, result.title, look)
 
 

@@ -16,7 +16,7 @@ from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.runtime.progress import task
 from ctxviz.views.codec import from_json, to_json
 from ctxviz.views.sources import list_sources
-from ctxviz.views.talk.exports import slides_of
+from ctxviz.views.talk.exports import for_any_layer, slides_of
 from ctxviz.views.talk.recipe import OTHER_SOURCES, Uses, entries_of, over_its_uses
 from ctxviz.workspace.talks import Entry, Recipe
 
@@ -115,9 +115,10 @@ def _entry(stored: Any, data: Mapping[str, Uses]) -> Entry:
             raise CtxvizError(f"Its data {source!r} is damaged. Correct it, or save the talk again.") from None
     _check_sources(recipe)
     result = view.run()
+    part = -1 if "part" in stored else 0
     if "uses" not in recipe and source != STARTER:
-        recipe = entries_of(view, result)[-1 if "part" in stored else 0].recipe or recipe
-    return Entry(replace(slides_of(result)[-1 if "part" in stored else 0], **own), recipe)
+        recipe = entries_of(view, result)[part].recipe or recipe
+    return Entry(replace(slides_of(for_any_layer(result))[part], **own), recipe)
 
 
 def _check(stored: Any) -> None:

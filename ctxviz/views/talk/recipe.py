@@ -18,7 +18,7 @@ from ctxviz.views import sources
 from ctxviz.views.base import Result, View
 from ctxviz.views.codec import from_json, to_json
 from ctxviz.views.data_view import DataView
-from ctxviz.views.talk.exports import slides_of
+from ctxviz.views.talk.exports import for_any_layer, slides_of
 from ctxviz.workspace import datasets
 from ctxviz.workspace.talks import Entry, Recipe
 
@@ -32,7 +32,7 @@ _UNSELECTED: dict[str, Any] = {"without_form": (), "where": (), "min_sense": 0, 
 
 def entries_of(view: View, result: Result) -> list[Entry]:
     recipe = {"view": to_json(view), **_portable(view)}
-    first, *tables = slides_of(result)
+    first, *tables = slides_of(for_any_layer(result))
     return [Entry(first, recipe), *(Entry(table, recipe | {"part": "table"}) for table in tables)]
 
 

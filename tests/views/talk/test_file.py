@@ -69,6 +69,15 @@ def test_a_talk_is_rebuilt_where_its_data_never_was(own_data, tmp_path, monkeypa
     assert file.write(title, rebuilt) == content
 
 
+def test_the_words_on_a_map_slide_hold_at_every_layer(own_data):
+    (entry,) = added(kind="map", data=own_data, site=["4:output"])
+    (by_hand,) = file.read(talk_file({"view": entry.recipe["view"]}), "talk.json")[1]
+    for slide in (entry.slide, by_hand.slide):
+        assert "layer 4" not in slide.text
+        assert "layer 4" in slide.notes
+        assert slide.picture.caption.endswith(", 6 uses · seed 0")
+
+
 def test_a_slide_outlives_its_data_and_still_reopens(own_data):
     entries = added(kind="map", data=own_data, word=["bank"], where=["year=2001"], pin=["u4"])
     talk = talks.create("Banks", entries)
