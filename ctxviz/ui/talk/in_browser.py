@@ -18,7 +18,7 @@ from ctxviz.ui.components.map import PLOTLY_ROUTE
 _HERE = Path(__file__).parent
 _mount = st.components.v2.component(
     "ctxviz_export",
-    html='<div class="cv-export"><img alt="" hidden><p role="alert"></p></div>',
+    html='<div class="cv-export"><div><img alt="" hidden></div><p role="alert"></p></div>',
     css=(_HERE / "in_browser.css").read_text(encoding="utf-8"),
     js="\n".join(
         [
