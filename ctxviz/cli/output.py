@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -28,6 +29,13 @@ def check_out(out: Path | None, endings: Sequence[str] = ENDINGS) -> None:
     if not out.parent.is_dir():
         raise CtxvizError(f"The folder {out.parent} does not exist. Make it, or choose another for --out.")
     check_drawable(out.suffix.lower())
+
+
+def spare_sources(out: Path | None, *sources: str) -> None:
+    for source in sources:
+        with suppress(OSError, ValueError):  # either is no file
+            if out and out.samefile(source):
+                raise CtxvizError(f"Writing {out} would replace the data that is being read. Choose another --out.")
 
 
 def write_file(out: Path, content: bytes) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar, get_args
 
 import typer
 
-from ctxviz.cli.output import check_out, emit, say
+from ctxviz.cli.output import check_out, emit, say, spare_sources
 from ctxviz.data.read import left_out
 from ctxviz.figures.export.sheet import Look, Size
 from ctxviz.models.sites import Site
@@ -65,6 +65,7 @@ def add_view_command(
             if len(texts) > 1 and not options[key].several:
                 raise CtxvizError(f"{name} takes one {_flag(key)}. Run it once for each.")
         view = from_query(view_class, query)
+        spare_sources(out, *_sources(view))
         if write:
             write(view, out)
         elif table_only and (out is None or out.suffix.lower() in TABLE_ENDINGS):
@@ -82,10 +83,14 @@ def add_view_command(
     app.command(name, help=help)(command)
 
 
-def _say_what_was_left_out(view: DataView) -> None:
+def _sources(view: View) -> list[str]:
     named = (getattr(view, option, "") for option in ("data", "train", "test", "label_train", "label_test"))
-    for ref in dict.fromkeys(named):
-        if ref and not is_marked(ref) and (source := open_source(ref, view.language)).problems:
+    return [ref for ref in dict.fromkeys(named) if ref and not is_marked(ref)]
+
+
+def _say_what_was_left_out(view: DataView) -> None:
+    for ref in _sources(view):
+        if (source := open_source(ref, view.language)).problems:
             say(left_out(source))
 
 

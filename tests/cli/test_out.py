@@ -91,3 +91,12 @@ def test_a_figure_with_a_table_is_two_slides_and_its_latex_is_the_table():
     result = Result(title="", reading="", table=pd.DataFrame({"n": [7]}), figure=new_figure(), typeset=TABLE)
     assert [bool(slide.picture.table) for slide in slides_of(result)] == [False, True]
     assert b"plays, game" in export(result, ".tex", Look())
+
+
+@pytest.mark.parametrize("command", [["uses"], ["senses", "export"]])
+def test_no_command_writes_over_its_source(cli, tmp_path, command):
+    source = tmp_path / "mine.csv"
+    source.write_text(content := "sentence\nA [[play]].\n")
+    refused = cli(*command, source, "--out", tmp_path / ".." / tmp_path.name / "mine.csv")
+    assert (refused.code, source.read_text()) == (2, content)
+    assert "would replace the data" in refused.err

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ctxviz.cli.output import say, write_file
+from ctxviz.cli.output import say, spare_sources, write_file
 from ctxviz.cli.view_command import SOURCE_HELP, add_view_command
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.spreadsheet import csv_bytes
@@ -66,7 +66,9 @@ def _on_labels(view: SenseView) -> Result:
 
 def export(
     source: Source = "starter",
-    word: Annotated[list[str] | None, typer.Option(help="Repeat for several. Without it, all that were worked on.")] = None,
+    word: Annotated[
+        list[str] | None, typer.Option(help="Repeat for several. Without it, all that were worked on.")
+    ] = None,
     language: Language = "en",
     out: Annotated[
         Path | None, typer.Option(help="A .csv, .xlsx or .jsonl file, or .zip for the DWUG layout. Else print CSV.")
@@ -75,6 +77,7 @@ def export(
     """Write the labels, a row for each, beside the data's own columns."""
     if out and out.suffix.lower() not in WRITERS:
         raise CtxvizError(f"Cannot tell what to write to {out.name}. End its name with one of {', '.join(WRITERS)}.")
+    spare_sources(out, source)
     labels, senses = export_tables(import_source(source), word or [], language)
     if labels["label"].isna().all():
         say("Nobody has labelled these uses yet, so the column “label” is empty.")
