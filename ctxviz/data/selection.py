@@ -12,3 +12,10 @@ class Selection:
     min_sense: int = 0  # leave out senses with fewer uses
     limit: int = 0  # at most this many uses a word, 0 for all; a larger sample contains a smaller one
     seed: int = 0
+
+    @property
+    def filters(self) -> list[str]:
+        """Each filter in words."""
+        parts = [condition.replace("..", "–") for condition in self.where]
+        parts += [f"without “{form}”" for form in self.without_form]
+        return parts + ([f"senses with {self.min_sense} uses or more"] if self.min_sense > 1 else [])

@@ -28,6 +28,7 @@ def play_table(
     context = 48 if len(sites) == 1 else 26
     about = (Cell("Cosine", number=True), *[Cell("Sense")] * senses) if any(sites) else ()
     titles = [f"Nearest at {site}" for site in sites] if len(sites) > 1 else ["Nearest neighbours"]
+    headed = sites if len(sites) > 1 else []
     header = (Cell(), Cell("Source"), *(cell for title in titles for cell in (Cell(title), *about)))
 
     def neighbour(hits: pd.DataFrame, rank: int) -> Row:
@@ -52,13 +53,14 @@ def play_table(
             columns += [columns[0].head(0)] * (len(sites) - len(columns))
             count = max(1, *map(len, columns))
             lines = [tuple(cell for hits in columns for cell in neighbour(hits, rank)) for rank in range(count)]
-            name = "" if number else _block_name(block, several_models=len(blocks) > 1)
+            name = "" if number else _block_name(block, headed, several_models=len(blocks) > 1)
             parts.append(_headed(lines, Cell(name, rows=count, strong=True), Cell(_line(source, context), rows=count)))
     return TypesetTable(header, tuple(parts))
 
 
-def _block_name(block: Block, *, several_models: bool) -> str:
-    if several_models:
+def _block_name(block: Block, headed: Sequence[str], *, several_models: bool) -> str:
+    """`headed` are the sites that the header names already."""
+    if several_models and list(block.found) != headed:
         return ", ".join([block.model, *block.found])
     return block.model if len(block.found) > 1 else next(iter(block.found)).capitalize()
 

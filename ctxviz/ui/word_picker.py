@@ -33,7 +33,7 @@ def word_picker(state: PageState[Any], *, several: bool = False) -> None:
         _word_box(state, suggestions, several)
         hits = source.find(state.view.word, state.view.language)
         _settle_filters(state, hits)
-        forms = dict(ranked(hits.forms)) if state.view.word else {}
+        forms = _form_counts(hits, state.view.selection) if state.view.word else {}
         if 1 < len(forms) <= _FORMS_IN_SIGHT:
             form_switches(state, forms, labelled=False)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -44,6 +44,15 @@ def word_picker(state: PageState[Any], *, several: bool = False) -> None:
                 filter_controls(state, hits)
         hidden = state.view.without_form if len(forms) > _FORMS_IN_SIGHT else ()
         text.notes(active_filters(replace(state.view.selection, without_form=hidden)))
+
+
+def _form_counts(hits: Hits, selection: Selection) -> dict[str, int]:
+    """Among the uses that the other filters keep, in an order that no filter changes."""
+    counts = dict(ranked(hits.forms))
+    if not selection.where and selection.min_sense < 2:
+        return counts
+    kept = dict(ranked(hits.forms.iloc[narrow(hits, replace(selection, without_form=(), limit=0)).positions]))
+    return {form: kept.get(form, 0) for form in counts}
 
 
 def _settle_words(state: PageState[Any], source: Source, suggestions: list[str], several: bool) -> None:

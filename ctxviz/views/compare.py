@@ -124,7 +124,7 @@ class _Comparison:
         sites = sites_along(self.sites, followed)
         means = cosines[[self.sites.index(site) for site in sites]].mean(axis=1)
         reading = f"The lower a curve, the further context has pulled the targets apart: at {followed} their cosine "
-        if len(sites) < 2 or np.diff(means).min() >= 0:
+        if len(sites) < 2 or means[-1] >= means[0]:
             return f"{reading}ends at {means[-1]:.2f}."
         steepest = sites[np.diff(means).argmin() + 1]
         return f"{reading}goes from {means[0]:.2f} to {means[-1]:.2f}, falling most in layer {steepest.layer}."

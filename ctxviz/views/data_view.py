@@ -15,6 +15,7 @@ from ctxviz.views.labelled import label_order, with_labels
 from ctxviz.views.sources import Source, open_source, source_id
 
 D = TypeVar("D", bound="DataView")
+_WORDS_NAMED = 4  # in a caption
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +75,9 @@ class DataView(ModelView):
     def caption(self, data: Dataset, *sites: Site) -> str:
         where = [f"site {', '.join(map(str, sites))}"] if sites else []
         models = [describe(model).name for model in dict.fromkeys([self.model, *getattr(self, "also_model", ())])]
-        return " · ".join([", ".join(models), f"{data.name}, {len(data):,} uses", *where, f"seed {self.seed}"])
+        words = f" of {', '.join(f'“{word}”' for word in self.word)}" if 0 < len(self.word) <= _WORDS_NAMED else ""
+        uses = f"{data.name}, {len(data):,} uses{words}"
+        return " · ".join([", ".join(models), uses, *where, f"seed {self.seed}"])
 
     def turned_into(self, other: type[D], **options: Any) -> D:
         """Another kind of view of the same data, words and model."""

@@ -78,6 +78,23 @@ def test_models_overlay_on_relative_depth():
     assert result.table["model"].nunique() == 3
 
 
+def test_models_of_one_depth_share_the_layers_and_each_is_named_in_the_findings():
+    view = CurvesView(word=("bank",), also_model=("FacebookAI/roberta-base",))
+    assert {tuple(line.x) for line in lines(view.run())} == {tuple(range(13))}
+    for show in ("senses", "steps", "summary"):
+        reading = replace(view, show=show).run().reading
+        assert "in bert-base-uncased" in reading
+        assert "in roberta-base" in reading
+
+
+def test_a_caption_names_the_word_the_settings_and_only_the_models_shown():
+    result = replace(VIEW, word=("play",), also_model=(BERT,), show="words", same_form=True).run()
+    assert result.caption == (
+        "all-MiniLM-L6-v2 · Starter set, 130 uses of “play” · seed 0 · at output · pairs written alike"
+    )
+    assert "lowest" not in result.reading
+
+
 def test_what_the_data_cannot_show_is_refused_with_a_remedy(cli):
     refused = cli("curves", "--word", "bank", "--model", SMALL_MODEL, "--show", "ratings")
     assert (refused.code, refused.out) == (2, "")

@@ -1,6 +1,5 @@
 """The arrows of a biplot: which context words, or which dimensions, go with each direction of a plane."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ from ctxviz.data.tokens import fold, word_spans
 MOST_USES = 5_000  # correlations come from a seeded sample of this many
 LEAST_CHI_SQUARED = 6.0  # one unrelated word in twenty scores more: a floor, and no test of significance
 DIRECTIONS_APART = np.radians(16)
-_LONGEST_TARGET = 10  # characters, to be spelled out in a label
 _WORDS_AROUND = 12  # on each side of the target
 
 
@@ -36,29 +34,23 @@ class ContextWords:
 def context_words(data: Dataset, seed: int) -> ContextWords:
     uses = np.sort(np.random.default_rng(seed % 2**32).permutation(len(data))[:MOST_USES])
     numbers: dict[str, int] = {}
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     use_of, word_of = [], []
     for position, use in enumerate(data.uses[["sentence", "start", "end"]].iloc[uses].to_numpy()):
-        for word, spelling in _context(*use).items():
+        for word in _context(*use):
             use_of.append(position)
             word_of.append(numbers.setdefault(word, len(numbers)))
-            spellings[word][spelling] += 1
-    several_words = data.uses["word"].nunique() > 1
-    vocabulary = [word if several_words else spellings[word].most_common(1)[0][0] for word in numbers]
-    return ContextWords(uses, vocabulary, np.array(use_of, dtype=int), np.array(word_of, dtype=int))
+    return ContextWords(uses, list(numbers), np.array(use_of, dtype=int), np.array(word_of, dtype=int))
 
 
-def _context(sentence: str, start: int, end: int) -> dict[str, str]:
-    """Each word with its spelling here. A function word counts only beside the target: "the …", as "the plays"."""
+def _context(sentence: str, start: int, end: int) -> list[str]:
+    """Each word once. A function word counts only beside the target, which is left blank: "he __", "__ the"."""
     spans = word_spans(sentence)
     before = [fold(sentence[a:b]) for a, b in spans if b <= start][-_WORDS_AROUND:]
     after = [fold(sentence[a:b]) for a, b in spans if a >= end][:_WORDS_AROUND]
-    target = fold(sentence[start:end]) if end - start <= _LONGEST_TARGET else "…"
-    return (
-        {word: word for word in before + after if _is_content(word)}
-        | {f"{word} …": f"{word} {target}" for word in before[-1:] if word in FUNCTION_WORDS}
-        | {f"… {word}": f"{target} {word}" for word in after[:1] if word in FUNCTION_WORDS}
-    )
+    words = [word for word in before + after if _is_content(word)]
+    words += [f"{word} __" for word in before[-1:] if word in FUNCTION_WORDS]
+    words += [f"__ {word}" for word in after[:1] if word in FUNCTION_WORDS]
+    return list(dict.fromkeys(words))
 
 
 def _is_content(word: str) -> bool:

@@ -60,10 +60,7 @@ def language_box(current: str, **options: Any) -> str:
 
 def active_filters(selection: Selection) -> list[str]:
     """In words, so that nobody forgets a filter that is out of sight."""
-    parts = [condition.replace("..", "–") for condition in selection.where]
-    parts += [f"without “{form}”" for form in selection.without_form]
-    parts += [f"senses with {selection.min_sense} uses or more"] if selection.min_sense > 1 else []
-    return [f"Only: {', '.join(parts)}."] if parts else []
+    return [f"Only: {', '.join(selection.filters)}."] if selection.filters else []
 
 
 def editing(

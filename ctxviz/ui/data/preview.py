@@ -45,12 +45,12 @@ def offer_import(unread: Unread) -> str | None:
     """Gives the new dataset's id once the user has imported it."""
     kind = unread.recognised.kind
     key = str(id(unread))
+    # The name ends up in captions, where "SemCor" reads better than "semcor.zip".
+    suggested = kind if unread.name.casefold() == f"{kind}.zip".casefold() else unread.name[:LONGEST_NAME]
     with st.container(border=True, key="preview"):
         top, bottom = st.container(gap="xsmall"), st.container(horizontal=True, vertical_alignment="bottom")
         with bottom:
-            name = st.text_input(
-                "Name", unread.name[:LONGEST_NAME], max_chars=LONGEST_NAME, key=f"name-{key}", width=260
-            )
+            name = st.text_input("Name", suggested, max_chars=LONGEST_NAME, key=f"name-{key}", width=260)
             language = language_box("en", key=f"language-{key}", width=190)
             replacing = _replacing(name, key)
         with top:

@@ -13,7 +13,7 @@ from ctxviz.figures.theme import sublayer_style
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
 from ctxviz.views.curves.by_layer import NO_SENSES
-from ctxviz.views.curves.study import WESIM_NOTE, Study, band_at, drawn_sublayers, with_layers
+from ctxviz.views.curves.study import WESIM_NOTE, Study, band_at, drawn_sublayers, naming, with_layers
 from ctxviz.views.curves.value import CurvesOptions
 
 _MOST_WORDS = 60
@@ -31,10 +31,13 @@ def words(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     order = sorted(grid.index, key=str.casefold) if view.order == "name" else keys[view.order].sort_values().index
     means, grid = keys["mean"], grid.loc[order]
     table = by_word.set_axis(pd.MultiIndex.from_frame(site_frame(study.info.sites))).rename_axis(columns="word")
+    finding = f"on average {means.min():.2f} for “{means.idxmin()}”. Add words in the sidebar to compare them"
+    if len(means) > 1:
+        lowest, highest = (f"“{word}” ({means[word]:.2f})" for word in (means.idxmin(), means.idxmax()))
+        finding = f"on average lowest for {lowest} and highest for {highest}"
     return Result(
         title="Word by word",
-        reading=f"{MEASURE_NAMES[view.measure]} at {sublayer}, a row a word: on average lowest for "
-        f"“{means.idxmin()}” ({means.min():.2f}) and highest for “{means.idxmax()}” ({means.max():.2f}).",
+        reading=f"{MEASURE_NAMES[view.measure]} at {sublayer}{naming(study, studies)}, a row a word: {finding}.",
         table=table.stack().rename(view.measure).dropna().reset_index(),
         figure=words_heatmap(grid.head(_MOST_WORDS), view.measure),
         notes=(f"The first {_MOST_WORDS} of {len(grid):,} words; the CSV has them all.",) * (len(grid) > _MOST_WORDS),
@@ -76,9 +79,10 @@ def split(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     notes = ["Only pairs whose two uses fall in the same group count, and groups differ in words and senses too."]
     if len(panels) == 1:
         notes.append(f"All pairs fall in one group, so this data cannot show an effect of {view.show}.")
+    reading = f"Mean {MEASURE_NAMES[view.measure]} at {sublayers[-1]}{naming(study, studies)} is {compared}."
     return Result(
         title="By the word's position in its sentence" if view.show == "position" else "By sentence length",
-        reading=f"Mean {MEASURE_NAMES[view.measure]} at {sublayers[-1]} is {compared}." if compared else WESIM_NOTE,
+        reading=reading if compared else WESIM_NOTE,
         table=pd.concat(tables, ignore_index=True),
         figure=panels_figure(panels, shared_y=True),
         notes=tuple(notes),

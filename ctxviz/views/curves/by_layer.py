@@ -14,22 +14,32 @@ from ctxviz.figures.theme import GREY, Style
 from ctxviz.models.sites import in_words, sublayers_of
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
-from ctxviz.views.curves.study import HEIGHTS_NOTE, WESIM_NOTE, Study, curves_of, drawn_sublayers, table_of
+from ctxviz.views.curves.study import (
+    HEIGHTS_NOTE,
+    WESIM_NOTE,
+    Study,
+    curves_of,
+    drawn_sublayers,
+    naming,
+    on_relative_depth,
+    table_of,
+)
 from ctxviz.views.curves.value import CurvesOptions
 
 NO_SENSES = "This needs pairs of the same sense and pairs of different senses. Label some uses on the Senses page."
 _CHANCE = {"auc": 0.5, "spearman": 0.0}
 _STAND_INS = 200
+_MOST_PANELS = 4
 
 
 def panel(view: CurvesOptions, studies: Sequence[Study], measure: str, sublayers: Sequence[str] = ()) -> Panel:
-    overlaid = len(studies) > 1
+    relative = on_relative_depth(studies)
     return Panel(
         MEASURE_NAMES[measure],
         curves_of(view, studies, measure, sublayers),
         chance=_CHANCE.get(measure),
-        x_title="Relative depth" if overlaid or studies[0].info.is_static else "Layer",
-        marks=[site.layer / (studies[0].info.depth if overlaid else 1) for site in view.site],
+        x_title="Relative depth" if relative else "Layer",
+        marks=[site.layer / (studies[0].info.depth if relative else 1) for site in view.site],
     )
 
 
@@ -40,22 +50,20 @@ def overview(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     findings = []
     if "sublayersim" in measures:
         first, last = study.table["sublayersim"].iloc[study.rows_of(sublayers[-1])].iloc[[0, -1]]
-        model = f"{study.info.name}'s " if len(studies) > 1 else ""
         findings.append(
-            f"the lower SubLayerSim, the more context has changed the word: at {model}{sublayers[-1]} it goes from "
-            f"{first:.2f} to {last:.2f}"
+            f"the lower SubLayerSim, the more context has changed the word: at {sublayers[-1]} it goes from "
+            f"{first:.2f} to {last:.2f}{naming(study, studies)}"
         )
     if "auc" in measures:
         findings.append(_best_separation(view, studies))
-        notes += _better_than_drawn(view, studies)
-    reading = "; ".join(findings) or "the lower WESim, the further the word has moved from its embedding"
+    findings = findings or ["the lower WESim, the further the word has moved from its embedding"]
     if "wesim" in measures and {"attention", "activation"} & set(sublayers):
         notes.append(WESIM_NOTE)
     if not study.has("auc"):
         notes.append("With no senses to tell apart, their separation is not shown.")
     return Result(
         title="Similarity by layer and sub-layer",
-        reading=f"{reading[0].upper()}{reading[1:]}.",
+        reading=" ".join(f"{finding[0].upper()}{finding[1:]}." for finding in findings),
         table=table_of(studies),
         figure=panels_figure([panel(view, studies, measure) for measure in measures]),
         notes=tuple(notes),
@@ -63,46 +71,44 @@ def overview(view: CurvesOptions, studies: Sequence[Study]) -> Result:
 
 
 def _best_separation(view: CurvesOptions, studies: Sequence[Study]) -> str:
+    """Of all sites, so that the answer does not hang on which sub-layers happen to be drawn."""
     places = []
     for study in studies:
         if not study.info.is_static:
-            where, best = study.best("auc", drawn_sublayers(view, study))
-            places.append(f"{where}{f' in {study.info.name}' if len(studies) > 1 else ''} (AUC {best:.2f})")
+            where, best = study.best("auc")
+            unseen = "" if where == study.best("auc", drawn_sublayers(view, study))[0] else ", not drawn"
+            places.append(f"{where}{naming(study, studies)} (AUC {best:.2f}{unseen})")
     if not places:
         return "a static model can tell senses apart only by how the word is written"
     return f"senses are best told apart at {' and '.join(places)}, where 0.5 is chance"
 
 
-def _better_than_drawn(view: CurvesOptions, studies: Sequence[Study]) -> list[str]:
-    notes = []
-    for study in studies:
-        where, best = study.best("auc")
-        if not study.info.is_static and where != study.best("auc", drawn_sublayers(view, study))[0]:
-            notes.append(f"Of all sites of {study.info.name}, drawn or not, {where} separates best ({best:.3f}).")
-    return notes
-
-
 def senses(view: CurvesOptions, studies: Sequence[Study]) -> Result:
-    study = studies[0]
-    if not study.has("auc"):
+    """A panel for each sub-layer of each model, or of the first alone if more would not fit."""
+    if not studies[0].has("auc"):
         raise CtxvizError(NO_SENSES)
-    sublayers = drawn_sublayers(view, study)
-    panels = []
-    for sublayer in sublayers:
-        (same,), (cross,) = (curves_of(view, [study], f"sublayersim_{kind}", [sublayer]) for kind in ("same", "cross"))
-        cross = replace(cross, name="different senses", style=Style(GREY, "circle-open"), dash="dash", last=True)
-        panels.append(Panel(sublayer, [replace(same, name=f"same sense, {sublayer}"), cross]))
-    table = table_of([study], ["sublayersim_same", "sublayersim_cross", "auc"])
-    gaps = (table["sublayersim_same"] - table["sublayersim_cross"]).dropna()
-    drawn = gaps[table["sublayer"].isin(sublayers)]
-    widest = (drawn if len(drawn) else gaps).idxmax()
+    shown = [study for study in studies if not study.info.is_static]
+    if not 0 < sum(len(drawn_sublayers(view, study)) for study in shown) <= _MOST_PANELS:
+        shown = [studies[0]]
+    panels, places = [], []
+    for study in shown:
+        sublayers = drawn_sublayers(view, study)
+        for sublayer in sublayers:
+            same, cross = (curves_of(view, [study], f"sublayersim_{kind}", [sublayer])[0] for kind in ("same", "cross"))
+            cross = replace(cross, name="different senses", style=Style(GREY, "circle-open"), dash="dash", last=True)
+            title = f"{study.info.name} · {sublayer}" if len(studies) > 1 else sublayer
+            panels.append(Panel(title, [replace(same, name=f"same sense, {sublayer}"), cross]))
+        gaps = (study.table["sublayersim_same"] - study.table["sublayersim_cross"]).dropna()
+        drawn = gaps[study.table["sublayer"].isin(sublayers)]
+        widest = (drawn if len(drawn) else gaps).idxmax()
+        places.append(f"{in_words(study.info.sites[widest])}{naming(study, studies)} ({gaps[widest]:.2f})")
     return Result(
         title="Same sense against different senses",
         reading="Where the two lines part, the model tells senses apart: the gap in SubLayerSim is widest at "
-        f"{in_words(study.info.sites[widest])} ({gaps[widest]:.2f}).",
-        table=table,
+        f"{' and '.join(places)}.",
+        table=table_of(shown, ["sublayersim_same", "sublayersim_cross", "auc"]),
         figure=panels_figure(panels, shared_y=True, height=320),
-        notes=("Raw cosines of different sub-layers are not comparable, nor are their gaps; the AUC is.",),
+        notes=("Raw cosines of different sub-layers or models are not comparable, nor are their gaps; the AUC is.",),
     )
 
 
@@ -115,11 +121,12 @@ def steps(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     if parted and len(studies) == 1:
         names = {"residual": "attention's step (to residual)", "output": "the feed-forward step (to output)"}
         drawn = replace(drawn, curves=[replace(curve, name=names[curve.name]) for curve in drawn.curves])
-    where, largest = study.best("step", ["residual", "output"])
+    peaks = {each: each.best("step", ["residual", "output"]) for each in studies if each.has("step")}
+    places = [f"{where}{naming(each, studies)} ({largest:.2f})" for each, (where, largest) in peaks.items()]
     return Result(
         title="How far each sub-layer moves the stream",
         reading="The higher a point, the more that step turns the word's vector: "
-        f"most on the way to {where} ({largest:.2f}).",
+        f"most on the way to {' and '.join(places)}.",
         table=table_of(studies, ["step"]).dropna(subset="step"),
         figure=panels_figure([drawn]),
         notes=("A step includes any layer normalisation on its way, and is measured on the vectors as they are.",),
@@ -134,7 +141,7 @@ def ratings(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     return Result(
         title="Agreement with people",
         reading="The higher a curve, the more the model ranks pairs as people do: "
-        f"best at {where} (Spearman's ρ {best:.2f}).",
+        f"best at {where}{naming(study, studies)} (Spearman's ρ {best:.2f}).",
         table=table_of(studies, ["spearman"]),
         figure=panels_figure([panel(view, studies, "spearman")]),
         notes=(study.how_paired(),),
@@ -166,8 +173,9 @@ def baseline(view: CurvesOptions, studies: Sequence[Study]) -> Result:
     highest = (drawn if len(drawn) else own)["baseline"].idxmax()
     return Result(
         title="Against unrelated words",
-        reading=f"Even unrelated words point the same way, most at {in_words(study.info.sites[highest])} "
-        f"({table['baseline'][highest]:.2f}); the adjusted similarity is what is left of SubLayerSim without that.",
+        reading=f"Even unrelated words point the same way, most at {in_words(study.info.sites[highest])}"
+        f"{naming(study, studies)} ({table['baseline'][highest]:.2f}); "
+        "the adjusted similarity is what is left of SubLayerSim without that.",
         table=table,
         figure=panels_figure(panels, shared_y=True),
         notes=(source, "After Ethayarajh (2019). The bands take the baseline as known."),

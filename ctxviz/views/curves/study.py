@@ -113,6 +113,16 @@ def drawn_sublayers(view: CurvesOptions, study: Study) -> list[str]:
     return [name for name in offered if name in (view.sublayer or usual)] or ["output"]
 
 
+def on_relative_depth(studies: Sequence[Study]) -> bool:
+    """Models of one depth share their layers' numbers."""
+    return any(study.info.is_static or study.info.depth != studies[0].info.depth for study in studies)
+
+
+def naming(study: Study, studies: Sequence[Study]) -> str:
+    """What tells this model's finding from those of the models beside it."""
+    return f" in {study.info.name}" if len(studies) > 1 else ""
+
+
 def curves_of(
     view: CurvesOptions, studies: Sequence[Study], measure: str, sublayers: Sequence[str] = ()
 ) -> list[Curve]:
@@ -128,7 +138,7 @@ def curves_of(
         x = study.table["layer"].to_numpy()[rows]
         if study.info.is_static:  # a static model is the same at every depth
             rows, x = rows[-1:] * 2, np.array([0, 1])
-        elif len(studies) > 1:
+        elif on_relative_depth(studies):
             x = x / study.info.depth
         name = sublayer if len(studies) == 1 else f"{study.info.name} · {sublayer}"
         curves.append(

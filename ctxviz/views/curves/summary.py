@@ -13,7 +13,7 @@ from ctxviz.figures.theme import sublayer_style
 from ctxviz.figures.typeset import Cell, TypesetTable
 from ctxviz.models.sites import default_sublayers, sublayers_of
 from ctxviz.views.base import Result
-from ctxviz.views.curves.study import Study, with_layers
+from ctxviz.views.curves.study import Study, naming, with_layers
 from ctxviz.views.curves.value import CurvesOptions
 
 _MOST_PAIRS_FOR_PCA = 300
@@ -21,7 +21,7 @@ _ROWS = {
     "sublayersim": ("SubLayerSim", ".3f"),
     "wesim": ("WESim", ".3f"),
     "squared_l2": ("Squared L2 in the PCA plane", ",.2f"),
-    "auc": ("Sense separation (AUC)", ".3f"),
+    "auc": ("Mean AUC (sense separation)", ".3f"),
     "best_auc": ("Highest AUC", ".3f"),
     "best_layer": ("Layer of the highest AUC", ".0f"),
 }
@@ -40,10 +40,15 @@ def summary(view: CurvesOptions, studies: Sequence[Study]) -> Result:
             block[0] = (Cell(study.info.name, rows=len(block), strong=True), *block[0])
             table["model"] = study.info.name
 
-    info = contextual[0].info
-    reading = f"Over the {info.depth} layers of {info.name}, uses are least alike at {means[0]['sublayersim'].idxmin()}"
-    if means[0]["auc"].notna().any():
-        reading += f", and senses are best told apart at {means[0]['auc'].idxmax()}"
+    reading = f"Averaged over the layers, uses are least alike at {means[0]['sublayersim'].idxmin()}"
+    reading += naming(contextual[0], studies)
+    places = [
+        f"{each['auc'].idxmax()}{naming(study, studies)}"
+        for study, each in zip(contextual, means, strict=True)
+        if each["auc"].notna().any()
+    ]
+    if places:
+        reading += f"; the mean AUC is highest at {' and '.join(places)}"
     note = "Distances come from one PCA over both uses' layers"
     if len(contextual[0].pairs) > _MOST_PAIRS_FOR_PCA:
         note += f", on a seeded sample of {_MOST_PAIRS_FOR_PCA} pairs"

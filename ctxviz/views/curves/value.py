@@ -16,7 +16,7 @@ class CurvesOptions(DataView):
     show: Literal["overview", "senses", "summary", "words", "steps", "ratings", "baseline", "position", "length"] = (
         option("overview", "Which figure and table.")
     )
-    also_model: tuple[str, ...] = option((), "A model to overlay, on relative depth.")
+    also_model: tuple[str, ...] = option((), "A model to overlay; on relative depth if it has other layers.")
     site: tuple[Site, ...] = option((), "Report only these sites; figures point them out.")
     sublayer: tuple[str, ...] = option((), "The sub-layers to draw. Without it, the paper's three.")
     highlight: str = option("", "A sub-layer whose curves stand out.")

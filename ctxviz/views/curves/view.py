@@ -1,12 +1,13 @@
 """Curves as a view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ctxviz.models.sites import find_site, sublayers_of
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.base import Result
 from ctxviz.views.curves import breakdowns, by_layer
-from ctxviz.views.curves.study import studies_of
+from ctxviz.views.curves.study import Study, drawn_sublayers, studies_of
 from ctxviz.views.curves.summary import summary
 from ctxviz.views.curves.value import CurvesOptions
 
@@ -43,4 +44,21 @@ class CurvesView(CurvesOptions):
         if self.show not in ("senses", "summary"):  # these two stand beneath the overview, which says it
             notes += dict.fromkeys(notice for study in studies for notice in study.notices)
         data = self.uses()
-        return replace(result, notes=(*notes, *self.sample_note(data)), caption=self.caption(data))
+        caption = " · ".join([self._of_models_shown(result, studies).caption(data), *self._settings(studies)])
+        return replace(result, notes=(*notes, *self.sample_note(data)), caption=caption)
+
+    def _of_models_shown(self, result: Result, studies: Sequence[Study]) -> "CurvesView":
+        """Some figures have room for the first model only."""
+        return self if "model" in result.table or studies[0].info.is_static else replace(self, also_model=())
+
+    def _settings(self, studies: Sequence[Study]) -> list[str]:
+        """What changes the numbers and cannot be read off the figure."""
+        settings = [", ".join(self.selection.filters)] if self.selection.filters else []
+        sublayers = drawn_sublayers(self, studies[0])
+        if self.show == "words" or (self.show in ("overview", "ratings", "baseline") and len(sublayers) == 1):
+            settings.append(f"at {sublayers[-1]}")
+        if self.normalise != "none":
+            settings.append(f"{self.normalise}d vectors")
+        if self.same_form:
+            settings.append("pairs written alike")
+        return settings

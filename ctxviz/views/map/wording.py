@@ -63,6 +63,8 @@ def legend(drawn: Map, layer: int, plane: Plane, arrows: str) -> list[str]:
     if drawn_arrows := [arrow for panel in drawn.frames[layer] for arrow in panel.arrows]:
         longest = max(drawn_arrows, key=lambda arrow: math.hypot(*arrow.tip))
         notes.append(f"{_ARROWS[arrows]} (“{longest.label}”: {math.hypot(*longest.tip):.2f}).")
+        if arrows == "words":
+            notes.append("A blank stands for the target: “the __” is “the” right before it.")
     if plane.components is None:
         notes.append("UMAP's axes mean nothing, and neither do the sizes of its clusters or the gaps between them.")
     elif len(drawn.frames) > 1 or len(drawn.frames[layer]) > 1:

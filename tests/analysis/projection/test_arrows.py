@@ -46,7 +46,7 @@ def test_loadings_name_the_dimensions_that_vary():
     assert {arrow.label: arrow.tip.round().tolist() for arrow in arrows} == {"dim 7": [1, 0], "dim 2": [0, 1]}
 
 
-def test_a_function_word_counts_only_beside_the_target_and_shows_its_usual_form():
+def test_a_function_word_counts_only_beside_the_target_which_is_left_blank():
     sentences = ["In the play of a poet", "So she plays", "So she plays", "So she played"]
     uses = pd.DataFrame({"word": "play", "sentence": sentences, "start": 7, "end": [11, 12, 12, 13]})
-    assert context_words(Dataset.build(uses), seed=0).vocabulary == ["poet", "the play", "play of", "she plays"]
+    assert context_words(Dataset.build(uses), seed=0).vocabulary == ["poet", "the __", "__ of", "she __"]
