@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import cosine_similarity
 
 import ctxviz
+from ctxviz.models.info import describe
 from tests.browser.driver import choose, download, go_to, settle, traces, visit
 from tests.support import SMALL_MODEL, shared
 
@@ -40,6 +41,8 @@ def separation(vectors):
 
 
 def test_from_semcor_to_a_figure_and_a_table(page, server, semcor):
+    for model in MODELS.values():
+        describe(model)  # downloads it, as a page would only when asked to
     visit(page, server.link("data"))
     page.locator("input[type=file]").set_input_files(semcor)
     page.get_by_role("button", name="Import", exact=True).click()
