@@ -19,7 +19,7 @@ from tests.browser.driver import PATIENCE_MS, Server, launch, settle, visit
 from tests.support import SHARED_DATA
 
 USES = 500
-WORDS = ("bank", "bass", "pitcher")
+WORDS = ("bank", "apple", "spring")
 WARMING = {"CTXVIZ_WARM_UP": "1"}
 SENTENCES = [
     f"Our {whose} wrote a [[play]] about the harbour." for whose in ("aunt", "teacher", "coach", "son", "vicar")
@@ -128,7 +128,7 @@ def _clicks(browser: Browser, server: Server, data: str) -> None:
 def _beside_a_long_job(browser: Browser, server: Server) -> None:
     typist, other = _new_page(browser), _new_page(browser)
     visit(typist, server.url)
-    other.goto(server.link("curves", data=import_source(str(SHARED_DATA / "coarsewsd" / "java")), limit=0))
+    other.goto(server.link("curves", data=import_source(str(SHARED_DATA / "coarsewsd" / "apple")), limit=0))
     other.get_by_text("Running bert-base-uncased").wait_for()
     seconds = [_type_sentence(typist, each.replace("harbour", "war")) for each in SENTENCES[:3]]
     if not other.get_by_text("Running bert-base-uncased").count():

@@ -30,7 +30,8 @@ from tests.support import SHARED_DATA
 
 PRECISIONS: tuple[Precision, ...] = ("exact", "fast")
 PLAIN = "plain loop, a sentence at a time"
-ROUNDS = 3
+ROUNDS = 5
+LEAST_COSINE = 0.999
 
 
 class PlainLoop:
@@ -99,8 +100,11 @@ def ours(data: ctxviz.Dataset, precision: Precision) -> tuple[float, dict[Any, n
 def agreement(found: dict[Any, np.ndarray], expected: list[dict[Any, np.ndarray]]) -> str:
     pairs = [(rows, np.stack([use[site] for use in expected]).astype(float)) for site, rows in found.items()]
     difference = max(np.abs(a - b).max() for a, b in pairs)
-    cosine = min(((a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)).min() for a, b in pairs)
-    return f"difference ≤ {difference:.1e}, cosine ≥ {cosine:.5f}"
+    cosines = np.array([(a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1) for a, b in pairs])
+    return (
+        f"difference ≤ {difference:.1e}; cosine ≥ {cosines.mean(axis=1).min():.5f} as a site's mean, "
+        f"≥ {cosines.min():.5f} singly, {(cosines < LEAST_COSINE).sum()} of {cosines.size:,} below {LEAST_COSINE}"
+    )
 
 
 def _timed(work: Callable[[], Any]) -> tuple[float, Any]:

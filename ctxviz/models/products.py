@@ -17,7 +17,7 @@ from ctxviz.models.base import Precision
 from ctxviz.models.lanes import CoreLanes
 
 Product = Callable[[Tensor], Tensor]
-_USUAL_ROWS = 512
+_USUAL_ROWS = 1024
 _WORTH_IT = 0.9  # of the time it replaces, since packing takes a second copy of the weights
 # A thread's own time is blind to what else the machine is doing, but on Windows it ticks too slowly.
 _clock = time.perf_counter if os.name == "nt" else time.thread_time

@@ -26,7 +26,7 @@ _TRIALS = (Target("The bank is shut.", 4, 8), Target("The bank was steep, so we 
 class Transformer:
     def __init__(self, location: Location, device: torch.device, *, room_to_tune: bool = True) -> None:
         self._network, self._with_head, tokenizer = open_checkpoint(location)
-        self.batch_tokens = 512 if device.type == "cpu" else 8192
+        self.batch_tokens = 1024 if device.type == "cpu" else 8192
         with memory_errors_explained(location.name):
             (self._with_head or self._network).to(device)
         self._trials = Pieces(tokenizer, most=MOST_TOKENS).readings(_TRIALS)
