@@ -75,7 +75,7 @@ class Results:
                 found[uses] = part.block[name][rows]
             else:
                 try:
-                    found[uses] = shards.read(part.path, tensor, rows, self._seals[uses])
+                    found[uses] = shards.read(part.path, tensor, rows, self._seals[uses], width)
                 except shards.Damaged:
                     self._discard(part)
                     continue

@@ -3,15 +3,15 @@
 import json
 import zlib
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
 
 from ctxviz.extraction.job import FLAGS, Block
 
 _TYPES = {"float32": "F32", "int32": "I32", "uint64": "U64"}
+_LONGEST_HEADER = 1 << 24  # a damaged length must not be believed
 
 
 class Damaged(Exception):
@@ -43,19 +43,31 @@ def write(path: Path, block: Block, seals: np.ndarray) -> int:
         return file.tell()
 
 
-def read(path: Path, name: str, rows: np.ndarray, seals: np.ndarray) -> np.ndarray:
+def read(path: Path, name: str, rows: np.ndarray, seals: np.ndarray, width: int) -> np.ndarray:
+    """Plain reads: the library maps the file, and faults in its pages and parses its header anew for each site."""
     first, end = int(rows.min()), int(rows.max()) + 1
+    values = np.empty((end - first, width), np.int32 if name == FLAGS else np.float32)
+    checks = np.empty(end - first, np.uint64)
     try:
-        with safe_open(path, "np") as file:
-            values, checks = (file.get_slice(tensor)[first:end] for tensor in (name, f"check {name}"))
-        if not np.array_equal(rows, np.arange(first, end)):
-            values, checks = values[rows - first], checks[rows - first]
-        dtype = np.int32 if name == FLAGS else np.float32
-        if values.dtype == dtype and np.array_equal(checks, _checksums(name, values, seals)):
-            return values
-    except (SafetensorError, OSError, ValueError, IndexError, TypeError, OverflowError):
-        pass
-    raise Damaged
+        with path.open("rb") as file:
+            starts = _starts(file.read(min(int.from_bytes(file.read(8), "little"), _LONGEST_HEADER)))
+            for tensor, into in ((name, values), (f"check {name}", checks)):
+                file.seek(starts[tensor] + first * into.strides[0])
+                if file.readinto(into.data) != into.nbytes:
+                    raise Damaged
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError):
+        raise Damaged from None
+    if not np.array_equal(rows, np.arange(first, end)):
+        values, checks = values[rows - first], checks[rows - first]
+    if not np.array_equal(checks, _checksums(name, values, seals)):
+        raise Damaged
+    return values
+
+
+@lru_cache(maxsize=256)
+def _starts(header: bytes) -> dict[str, int]:
+    """Where in the file each tensor begins."""
+    return {name: 8 + len(header) + tensor["data_offsets"][0] for name, tensor in json.loads(header).items()}
 
 
 def _checksums(name: str, values: np.ndarray, seals: np.ndarray) -> np.ndarray:

@@ -204,7 +204,7 @@ def test_no_flipped_bit_of_a_shard_gives_a_wrong_row(tmp_path_factory, at, bit):
     data[int(at * len(data))] ^= 1 << bit
     path.write_bytes(data)
     try:
-        found = shards.read(path, "1:output", np.arange(4), seals)
+        found = shards.read(path, "1:output", np.arange(4), seals, rows.shape[1])
     except shards.Damaged:
         return
     np.testing.assert_array_equal(found, rows)
