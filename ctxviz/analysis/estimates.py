@@ -51,7 +51,9 @@ def _weight_below(values: np.ndarray, weights: np.ndarray, marks: np.ndarray) ->
     order = np.argsort(values)
     running = np.zeros((len(values) + 1, weights.shape[1]), weights.dtype)
     np.cumsum(weights[order], axis=0, out=running[1:])
-    lower, upper = (values[order].searchsorted(marks, side) for side in _SIDES)
+    # Searching for marks in their own order is several times quicker.
+    ascending, lower, upper = np.argsort(marks), np.empty(len(marks), int), np.empty(len(marks), int)
+    lower[ascending], upper[ascending] = (values[order].searchsorted(marks[ascending], side) for side in _SIDES)
     below, tied = running[lower], np.flatnonzero(lower < upper)
     below[tied] = (below[tied] + running[upper[tied]]) / 2
     return below
@@ -115,7 +117,9 @@ class Observations:
             uses, ends = np.unique([self.first[items], self.second[items]], return_inverse=True)
             first, second = ends.reshape(2, -1)
             counts = _resampled(len(uses), random)
-            weights = counts[:, first] * np.where(first == second, 1, counts[:, second])
+            # By rows, which are copied whole. A use on its own is multiplied by a last row of ones.
+            rows = np.ascontiguousarray(np.vstack([counts.T, np.ones(DRAWS, np.float32)]))
+            weights = (rows[first] * rows[np.where(first == second, -1, second)]).T
         draws = self.statistic(self.values[:, items], self.against[items], weights)
         return _interval(draws) + (self.overall - self._plain(items))
 

@@ -41,7 +41,7 @@ class Similarities:
                 raw = vectors[site]
                 units = unit(normalised(raw, normalise))
                 for items, rows, first, second in blocks:
-                    self.cosines[i, items] = _cosines(units[rows], first, second)
+                    self.cosines[i, items] = _cosines(units[rows] if len(rows) < len(units) else units, first, second)
                 self.baseline[i] = unrelated(units, codes)
                 if reference is not None and site.sublayer != "activation" and units.shape == reference.shape:
                     self.wesim[i] = np.einsum("ij,ij->i", units, reference)
