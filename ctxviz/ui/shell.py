@@ -14,6 +14,7 @@ from ctxviz.analysis.projection.umap_worker import warm_umap
 from ctxviz.models.info import downloads_forbidden, warm
 from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.runtime import access
+from ctxviz.runtime.cores import leave_half_the_cores_free
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.ui import present
 from ctxviz.ui.components.map import routes as map_routes
@@ -56,6 +57,7 @@ def middleware() -> list[Middleware]:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     access.start_serving()
+    leave_half_the_cores_free()
     if os.environ.get("CTXVIZ_WARM_UP") != "0":
         threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
     yield

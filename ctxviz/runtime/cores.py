@@ -1,0 +1,15 @@
+"""How much of the processor one visitor's arithmetic may take."""
+
+import os
+
+from threadpoolctl import ThreadpoolController
+
+_SETTING = "OPENBLAS_NUM_THREADS"
+
+
+def leave_half_the_cores_free() -> None:
+    """OpenBLAS's threads spin while they wait, which slows the browser, the model and other visitors."""
+    if _SETTING not in os.environ:
+        half = max(1, (os.cpu_count() or 1) // 2)
+        os.environ[_SETTING] = str(half)  # for SciPy's copy, which may load later
+        ThreadpoolController().select(internal_api="openblas").limit(limits=half)
