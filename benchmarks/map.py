@@ -1,7 +1,7 @@
 """The Map page in a browser, at three sizes: `python -m benchmarks.map [MODEL]`.
 
 The uses are the words of CoarseWSD's sentences, so that a few hundred passes through the model give 20,000
-distinct vectors. They are kept in the temporary folder from run to run; every timing has them cached.
+distinct vectors. They are kept in the temporary folder from run to run, 6 GB of them; every timing has them cached.
 """
 
 import os
@@ -22,11 +22,12 @@ import ctxviz
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.dataset_source import DatasetSource
 from ctxviz.data.tokens import word_spans
+from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.views.map import MapView
 from ctxviz.workspace import datasets
 from tests.browser import map_driver as chart
 from tests.browser.driver import Server, launch, settle
-from tests.support import SHARED_DATA, SMALL_MODEL
+from tests.support import SHARED_DATA
 
 SIZES = (500, 5_000, 20_000)
 HOME = Path(tempfile.gettempdir()) / "ctxviz-benchmark-map"
@@ -135,7 +136,7 @@ def measure(browser: Browser, model: str, data: str, size: int) -> dict[str, str
     return times
 
 
-def main(model: str = SMALL_MODEL, sizes: tuple[int, ...] = SIZES) -> None:
+def main(model: str = DEFAULT_MODEL, sizes: tuple[int, ...] = SIZES) -> None:
     os.environ["CTXVIZ_HOME"] = str(HOME)
     data = prepare(model)
     shutil.rmtree(HOME / "cache" / "numba", ignore_errors=True)
