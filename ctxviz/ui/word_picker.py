@@ -48,10 +48,10 @@ def word_picker(state: PageState[Any], *, several: bool = False) -> None:
 
 def _form_counts(hits: Hits, selection: Selection) -> dict[str, int]:
     """Among the uses that the other filters keep, in an order that no filter changes."""
-    counts = dict(ranked(hits.forms))
+    counts = ranked(hits.forms).to_dict()
     if not selection.where and selection.min_sense < 2:
         return counts
-    kept = dict(ranked(hits.forms.iloc[narrow(hits, replace(selection, without_form=(), limit=0)).positions]))
+    kept = ranked(hits.forms.iloc[narrow(hits, replace(selection, without_form=(), limit=0)).positions]).to_dict()
     return {form: kept.get(form, 0) for form in counts}
 
 

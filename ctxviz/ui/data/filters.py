@@ -16,23 +16,26 @@ from ctxviz.ui import text
 from ctxviz.ui.state import PageState
 
 _MOST_VALUES = 500  # in a list; any other can be typed
+_MOST_FORMS = 30
 _RANGE_FROM = 8  # distinct numbers or dates
 _WIDTH = 320
 
 
 def form_switches(state: PageState[Any], counts: dict[str, int], *, labelled: bool) -> None:
+    """For the commonest forms, which come first in `counts`, and for any other that is left out."""
     without = set(map(fold, state.view.without_form))
+    shown = [form for rank, form in enumerate(counts) if rank < _MOST_FORMS or form in without]
     st.pills(
-        "Forms",
-        counts,
+        "Forms" if len(shown) == len(counts) else f"The commonest of {len(counts):,} forms",
+        shown,
         selection_mode="multi",
-        default=[form for form in counts if form not in without],
+        default=[form for form in shown if form not in without],
         format_func=lambda form: f"{text.label(form)} :gray[{counts[form]:,}]",
         label_visibility="visible" if labelled else "collapsed",
         width=_WIDTH if labelled else "content",
         size="small",
         wrap=True,
-        **editing(state, "without_form", lambda kept: [form for form in counts if form not in kept]),
+        **editing(state, "without_form", lambda kept: [form for form in shown if form not in kept]),
     )
 
 
