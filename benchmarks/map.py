@@ -116,7 +116,7 @@ def measure(browser: Browser, model: str, data: str, size: int) -> dict[str, str
         chart.draw_lasso(page, corners)
         with timed(times, "from releasing a lasso to its lines"):
             page.mouse.up()
-            page.locator(".cv-lines").wait_for()
+            page.wait_for_function("document.querySelector('.cv-lines')")  # a locator looks only twice a second
         expect(page.get_by_text(f"{len(chart.marked_points(page)):,} selected")).to_be_visible()
         assert len(chart.marked_points(page) ^ inside) <= size / 100  # points on the line may fall either way
         page.locator(".st-key-map-selection").get_by_role("button", name="Clear").click()

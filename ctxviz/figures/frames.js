@@ -59,7 +59,7 @@ class FrameStepper {
       const began = performance.now() - 16;
       for (let t = 16 / ms; t < 1; t = (performance.now() - began) / ms) {
         await this.draw(FrameStepper.between(from, to, 1 - (1 - t) ** 3));
-        await new Promise(requestAnimationFrame);
+        await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
         if (turn !== this.turn) return;
       }
     }
