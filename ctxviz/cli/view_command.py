@@ -9,6 +9,8 @@ import typer
 
 from ctxviz.cli.output import check_out, emit, say, spare_sources
 from ctxviz.data.read import left_out
+from ctxviz.data.source import ranked
+from ctxviz.data.tokens import fold
 from ctxviz.figures.export.sheet import Look, Size
 from ctxviz.models.sites import Site
 from ctxviz.runtime.errors import CtxvizError, suggest
@@ -66,6 +68,8 @@ def add_view_command(
                 raise CtxvizError(f"{name} takes one {_flag(key)}. Run it once for each.")
         view = from_query(view_class, query)
         spare_sources(out, *_sources(view))
+        if isinstance(view, DataView) and view.without_form and _sources(view) == [view.data]:
+            _say_which_forms_are_absent(view)
         if write:
             write(view, out)
         elif table_only and (out is None or out.suffix.lower() in TABLE_ENDINGS):
@@ -92,6 +96,13 @@ def _say_what_was_left_out(view: DataView) -> None:
     for ref in _sources(view):
         if (source := open_source(ref, view.language)).problems:
             say(left_out(source))
+
+
+def _say_which_forms_are_absent(view: DataView) -> None:
+    forms = ranked(view.source.find(view.word, view.language).forms).index.tolist()
+    for form in view.without_form:
+        if fold(form) not in forms:
+            say(f"--without-form leaves nothing out: no use is written {form!r}. {suggest(form, forms)}")
 
 
 def _look(size: Any, title: bool | None, caption: bool | None) -> Look:

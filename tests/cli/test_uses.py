@@ -37,3 +37,9 @@ def test_refusals(cli, tmp_path, arguments, message):
     (tmp_path / "novel.txt").write_text("The bank shut. A bank opened.")
     run = cli("uses", tmp_path / "novel.txt", *arguments)
     assert (run.code, run.out) == (2, "") and message in run.err
+
+
+def test_a_mistyped_form_is_pointed_out(cli):
+    ran = cli("uses", "starter", "--word", "play", "--without-form", "playign", "--without-form", "PLAYS")
+    assert "no use is written 'playign'. Did you mean 'playing'" in ran.err and "'PLAYS'" not in ran.err
+    assert len(ran.table()) == 130 - 24
