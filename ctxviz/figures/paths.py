@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
+from ctxviz.analysis.space import unit
 from ctxviz.figures.curves import LEGEND_BELOW, axis_names, columns, panel_title
 from ctxviz.figures.theme import GRID, Style, plain, quick_figure, sublayer_style
+
+_SIDES = {"top center": (0, 1), "bottom center": (0, -1), "middle left": (-1, 0), "middle right": (1, 0)}
 
 
 class Plane(NamedTuple):
@@ -68,7 +71,7 @@ def _path(plane: Plane, use: int, name: str, style: Style) -> dict[str, Any]:
         "legendgroup": name,
         "mode": "lines+markers+text",
         "text": _numbers(plane, use),
-        "textposition": "top center",
+        "textposition": _clear_sides(points),
         "textfont": {"size": 12},
         "cliponaxis": False,
         "customdata": list(plane.layers),
@@ -93,6 +96,14 @@ def _numbers(plane: Plane, use: int) -> list[str]:
             if all(np.linalg.norm(point - other) > room for other in placed.values()):
                 placed[each, layer] = point
     return [str(number) if (use, i) in placed else "" for i, number in enumerate(plane.layers)]
+
+
+def _clear_sides(points: np.ndarray) -> list[str]:
+    """For each point of a path, the side that lies furthest from the lines that meet there."""
+    steps = unit(np.diff(points, axis=0))
+    sides = np.array(list(_SIDES.values()))
+    crowding = np.maximum(np.vstack([steps, -steps[-1:]]) @ sides.T, np.vstack([steps[:1], -steps]) @ sides.T)
+    return [list(_SIDES)[side] for side in crowding.argmin(axis=1)] if len(steps) else ["top center"]
 
 
 def _ties(plane: Plane) -> dict[str, Any]:
