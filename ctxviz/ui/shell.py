@@ -27,6 +27,7 @@ from ctxviz.ui.state import write_link
 _HERE = Path(__file__).parent
 _SHEETS = (_HERE / "style.css", _HERE.parent / "figures" / "table.css")
 _STYLES = f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in _SHEETS)}</style>"
+_keyboard = st.components.v2.component("ctxviz_keyboard", js=(_HERE / "keyboard.js").read_text(encoding="utf-8"))
 _first_page_shown = threading.Event()
 
 
@@ -37,6 +38,7 @@ def main() -> None:
     )
     st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg")
     st.html(_STYLES)
+    _keyboard(key="keyboard")
     present.apply()
     try:
         with guarded():

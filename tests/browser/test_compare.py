@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ctxviz.views.compare import CompareView
-from tests.browser.driver import download, query_of, settle, traces, visit
+from tests.browser.driver import choose, download, go_to, query_of, settle, traces, visit
 from tests.support import SMALL_MODEL
 
 
@@ -43,3 +43,28 @@ def test_removing_sentences_says_what_to_do_next(page, server):
     type_sentence(page, "Two banks merged.")
     assert query_of(page)["sentence"] == ["A river [[bank]].", "Two [[banks]] merged."]
     expect(page.get_by_role("heading", name="Paths through the layers")).to_be_visible()
+
+
+def test_the_keyboard_keeps_its_place_and_reaches_the_export_menu(page, server):
+    visit(page, server.link("data"))
+    go_to(page, "Compare")
+    choose(page, "Word", "bank")
+    expect(page.get_by_role("combobox", name="Word")).to_be_focused()
+
+    export = page.locator(".st-key-head-compare").get_by_role("button", name="Export")
+    export.press("Enter")
+    settle(page)
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("radio", name="Slide")).to_be_focused()
+    page.get_by_role("button", name="Markdown").press("Tab")
+    expect(export).to_be_focused()
+    page.keyboard.press("Escape")
+
+    edit = page.get_by_role("button", name="Edit sentence 2")
+    edit.press("Enter")
+    page.keyboard.type(" Really.\n")
+    settle(page)
+    assert query_of(page)["sentence"][1].endswith(" Really.")
+    expect(edit).to_be_focused()
+    page.get_by_role("button", name="Remove sentence 2").press("Enter")
+    expect(page.get_by_label("New sentence")).to_be_focused()

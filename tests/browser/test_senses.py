@@ -151,6 +151,13 @@ def test_ten_quick_key_presses_land_on_the_ten_uses_that_were_shown(server, page
     assert {label.mode for label in bat.book().labels} == {"single"}
 
 
+def test_the_queue_has_the_keys_after_a_change_of_word(server, page):
+    visit(page, server.link("senses", word="bat", annotator="Ann", step="review"))
+    on_stage(page)
+    choose(page, "Word", "bank")
+    expect(page.locator(".panel")).to_be_focused()
+
+
 def test_two_browsers_at_once_never_overwrite_each_other(server, new_page, bat):
     bat.add_senses("animal", "flyer", "club")
     ann, bo = new_page(), new_page()

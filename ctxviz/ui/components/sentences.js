@@ -48,11 +48,13 @@ class Editor {
   draw() {
     const focused = this.list.getRootNode().activeElement?.dataset?.place;
     this.list.replaceChildren(...this.rows.map((row, index) => this.row(row, index)));
-    this.list.querySelector(focused ? `[data-place="${focused}"]` : "input")?.focus();
     this.input.disabled = this.rows.length >= this.most;
     this.input.placeholder = this.input.disabled
       ? `${this.most} sentences is the most; remove one to add another`
       : "Type another sentence and press Enter. Click a word to make it the target; Shift-click for a phrase.";
+    // A sentence's field and its Edit button share a place, so the focus passes from one to the other.
+    const again = this.list.querySelector("input") ?? this.list.querySelector(`[data-place="${focused}"]`);
+    if (again || focused) (again ?? this.input).focus();
   }
 
   row(row, index) {
@@ -63,22 +65,26 @@ class Editor {
       line.append(this.field(row, index));
       return line;
     }
-    const tool = (text, name, onclick) =>
-      element("button", { className: "tool", ariaLabel: `${name} sentence ${index + 1}`, onclick }, text);
+    const tool = (name, onclick) => {
+      const button = element("button", { className: "tool", ariaLabel: `${name} sentence ${index + 1}`, onclick }, name);
+      button.dataset.place = `${index}-${name}`;
+      return button;
+    };
     line.append(
       element("span", { className: "sentence", dir: "auto" }, ...this.words(row, index)),
       row.target ? "" : element("span", { className: "hint" }, "← click the target word"),
-      tool("Edit", "Edit", () => {
+      tool("Edit", () => {
         this.editing = index;
         this.draw();
       }),
-      tool("Remove", "Remove", () => this.change(index, null)),
+      tool("Remove", () => this.change(index, null)),
     );
     return line;
   }
 
   field(row, index) {
     const field = element("input", { value: row.text, ariaLabel: `Sentence ${index + 1}`, dir: "auto" });
+    field.dataset.place = `${index}-Edit`;
     const finish = (keep) => {
       if (this.editing !== index) return;
       const text = field.value.trim();
@@ -88,7 +94,9 @@ class Editor {
     };
     field.onblur = () => finish(true);
     field.onkeydown = (event) => {
-      if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) finish(event.key === "Enter");
+      if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+      event.preventDefault(); // or Enter would go on to press the Edit button
+      finish(event.key === "Enter");
     };
     return field;
   }

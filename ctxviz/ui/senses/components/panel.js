@@ -47,6 +47,8 @@ class Panel {
       el("button", { textContent: "Save" }), this.button("Esc", "Cancel", () => this.endPrompt()));
     this.listener = (event) => this.onKey(event);
     addEventListener("keydown", this.listener, true);
+    this.claim = (event) => (event.preventDefault(), this.focus());
+    addEventListener("cv-focus-lost", this.claim);
     if (!document.activeElement?.matches("input, textarea") || document.activeElement.closest("[class*=st-key-annotator]")) {
       this.focus();
     }
@@ -54,6 +56,7 @@ class Panel {
 
   close() {
     removeEventListener("keydown", this.listener, true);
+    removeEventListener("cv-focus-lost", this.claim);
     this.outbox.close();
     this.root.remove();
   }
