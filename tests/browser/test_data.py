@@ -10,6 +10,7 @@ from ctxviz.views.sources import open_source
 from ctxviz.workspace import datasets
 from ctxviz.workspace.labels.desk import Desk
 from tests.browser.driver import choose, query_of, settle, visit
+from tests.support import shared
 
 TABLE = """Nr;Beleg;Wort;Lesart
 1;Die Bank schloss um <i>drei</i> Uhr, $5 *mehr*.;Bank;Geld
@@ -49,6 +50,12 @@ def test_a_table_is_corrected_imported_renamed_deleted_and_restored(page, server
     assert query_of(page)["data"] == ["starter"]
     click(page, "Restore", page.locator(f".st-key-item-deleted-{data_id}"))
     expect(row).to_contain_text("1 label")
+
+
+def test_cpws_is_offered_under_its_own_name(page, server):
+    visit(page, server.link("data"))
+    page.locator("input[type=file]").set_input_files(sorted(shared("cpws").glob("similarity_*.json")))
+    expect(page.get_by_role("textbox", name="Name")).to_have_value("CPWS")
 
 
 def test_a_corpus_is_asked_for_any_word(page, server):

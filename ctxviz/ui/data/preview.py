@@ -7,6 +7,7 @@ import streamlit as st
 
 from ctxviz.data.corpus.index import Texts
 from ctxviz.data.dataset import Dataset
+from ctxviz.data.formats import cpws
 from ctxviz.data.read import Unread
 from ctxviz.data.recognising import READERS
 from ctxviz.data.tables.roles import PAIR_ROLES, USE_ROLES, Roles, guess_roles
@@ -45,8 +46,9 @@ def offer_import(unread: Unread) -> str | None:
     """Gives the new dataset's id once the user has imported it."""
     kind = unread.recognised.kind
     key = str(id(unread))
-    # The name ends up in captions, where "SemCor" reads better than "semcor.zip".
-    suggested = kind if unread.name.casefold() == f"{kind}.zip".casefold() else unread.name[:LONGEST_NAME]
+    # The name ends up in captions, where "SemCor" reads better than "semcor.zip". CPWS's files never name it.
+    is_whole_benchmark = kind == cpws.NAME or unread.name.casefold() == f"{kind}.zip".casefold()
+    suggested = kind if is_whole_benchmark else unread.name[:LONGEST_NAME]
     with st.container(border=True, key="preview"):
         top, bottom = st.container(gap="xsmall"), st.container(horizontal=True, vertical_alignment="bottom")
         with bottom:
