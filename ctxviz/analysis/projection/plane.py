@@ -52,9 +52,7 @@ def project_plane(
     elif method == "pca" or len(distinct) < UMAP_FEWEST:
         components, points = principal_components(vectors)
     else:
-        follows = previous is not None and previous.components is None
-        start = previous.points if previous and follows else principal_components(vectors)[1]
-        points = _umap(vectors, distinct, start, seed, follows=follows)
+        points = _umap(vectors, distinct, previous.points if previous and previous.components is None else None, seed)
     points = points[firsts]
     return Plane(points, components, len(distinct), _neighbours_kept(vectors, points, distinct))
 
@@ -67,20 +65,22 @@ def place(newcomers: np.ndarray, plane: Plane, vectors: np.ndarray, normalise: N
     return _among_neighbours(prepare(newcomers), prepare(vectors), plane.points)
 
 
-def _umap(vectors: np.ndarray, distinct: np.ndarray, start: np.ndarray, seed: int, *, follows: bool) -> np.ndarray:
+def _umap(vectors: np.ndarray, distinct: np.ndarray, previous: np.ndarray | None, seed: int) -> np.ndarray:
     """Only distinct rows get a place, since UMAP would scatter copies."""
     laid, rest = distinct[:UMAP_MOST], distinct[UMAP_MOST:]
-    sample = vectors[laid]
+    # UMAP magnifies any rounding, and that of 32-bit products depends on the number of threads.
+    sample = vectors[laid].astype(np.float64)
+    start = principal_components(sample)[1].astype(np.float32) if previous is None else previous[laid]
     rows, distances = _nearest_others(sample, len(sample), min(UMAP_NEIGHBOURS, len(laid) // 2) - 1)
     rows = np.column_stack([np.arange(len(laid)), rows])
-    distances = np.column_stack([np.zeros(len(laid)), distances])
+    distances = np.column_stack([np.zeros(len(laid)), distances]).astype(np.float32)
     # From a finished layout, gentler steps keep clusters where they were.
-    effort = {"n_epochs": 100, "learning_rate": 0.5} if follows else {"n_epochs": 300}
-    layout = umap_layout(rows, distances, start[laid], seed=seed % 2**32, min_dist=0.3, **effort)
+    effort = {"n_epochs": 300} if previous is None else {"n_epochs": 100, "learning_rate": 0.5}
+    layout = umap_layout(rows, distances, start, seed=seed % 2**32, min_dist=0.3, **effort)
     points = np.zeros((len(vectors), 2), dtype=np.float32)
-    points[laid] = (layout - layout.mean(axis=0)) @ best_turn(layout, start[laid])
+    points[laid] = (layout - layout.mean(axis=0)) @ best_turn(layout, start)
     if len(rest):
-        points[rest] = _among_neighbours(vectors[rest], sample, points[laid])
+        points[rest] = _among_neighbours(vectors[rest], vectors[laid], points[laid])
     return points
 
 

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
 
 from ctxviz.analysis.projection import nearest, plane
 from ctxviz.analysis.projection.align import best_turn, outward
@@ -112,6 +113,15 @@ def test_umap_is_seeded_parts_clusters_and_keeps_copies_together():
     assert found.kept.share > project(copied).kept.share
     np.testing.assert_array_equal(project(copied, "umap").points, found.points)
     assert not np.allclose(project(copied, "umap", seed=1).points, found.points)
+
+
+def test_umap_is_the_same_with_any_number_of_threads():
+    vectors, _ = clusters(300, width=768)
+    layouts = []
+    for threads in (1, 2):
+        with threadpool_limits(threads, "blas"):
+            layouts.append(project(vectors, "umap").points)
+    np.testing.assert_allclose(*layouts, atol=1e-4)
 
 
 def test_umap_stays_near_the_layer_it_starts_from():
