@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ctxviz.analysis.projection.plane import UMAP_FEWEST, UMAP_MOST, Method, Plane
 from ctxviz.data.dataset import Dataset
-from ctxviz.figures.map.figure import Map
+from ctxviz.figures.map.figure import TRAIL, Map
 from ctxviz.models.sites import Site
 
 _LOPSIDED = 0.7  # a first component's share of the variance, among many distinct vectors
@@ -65,6 +65,8 @@ def legend(drawn: Map, layer: int, plane: Plane, arrows: str) -> list[str]:
         notes.append(f"{_ARROWS[arrows]} (“{longest.label}”: {math.hypot(*longest.tip):.2f}).")
         if arrows == "words":
             notes.append("A blank stands for the target: “the __” is “the” right before it.")
+    if drawn.typed and len(drawn.frames) > 1:
+        notes.append(f"A star is a typed sentence; its dotted tail shows where it stood in the {TRAIL} layers before.")
     if plane.components is None:
         notes.append("UMAP's axes mean nothing, and neither do the sizes of its clusters or the gaps between them.")
     elif len(drawn.frames) > 1 or len(drawn.frames[layer]) > 1:
