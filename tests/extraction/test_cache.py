@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.numpy import load_file
 
 import ctxviz
 from ctxviz.extraction import results, shards, upkeep
@@ -208,6 +209,14 @@ def test_no_flipped_bit_of_a_shard_gives_a_wrong_row(tmp_path_factory, at, bit):
     except shards.Damaged:
         return
     np.testing.assert_array_equal(found, rows)
+
+
+def test_the_safetensors_library_reads_a_shard_as_we_do(model, numbered, home):
+    vectors = ctxviz.extract(numbered([3]), model=model)
+    (shard,) = shard_files(home)
+    tensors = load_file(shard)
+    for site in vectors.sites:
+        np.testing.assert_array_equal(tensors[str(site)], vectors[site])
 
 
 def test_a_damaged_index_is_started_afresh(model, numbered, computed, home):
