@@ -10,15 +10,15 @@ import plotly.graph_objects as go
 from ctxviz.figures.theme import GREY, Style, plain, quick_figure, translucent
 
 MEASURE_NAMES = {
-    "sublayersim": "SubLayerSim",
-    "sublayersim_same": "SubLayerSim, same sense",
-    "sublayersim_cross": "SubLayerSim, across senses",
-    "wesim": "WESim",
+    "sublayersim": "Likeness of uses (SubLayerSim)",
+    "sublayersim_same": "Likeness within a sense",
+    "sublayersim_cross": "Likeness across senses",
+    "wesim": "Likeness to bare word (WESim)",
     "auc": "Sense separation (AUC)",
     "spearman": "Correlation with ratings",
     "step": "Step (1 − cosine)",
     "baseline": "Unrelated words",
-    "adjusted": "Adjusted similarity",
+    "adjusted": "Adjusted likeness",
 }
 
 

@@ -3,21 +3,22 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from ctxviz.figures.curves import MEASURE_NAMES
 from ctxviz.figures.probes import add_lines, layer_axis
 from ctxviz.figures.theme import new_figure, sublayer_style
 from ctxviz.figures.typeset import Cell, TypesetTable
 from ctxviz.models.sites import PAPER_SUBLAYERS
 
 MEASURES = {
-    "sublayersim": "SubLayerSim",
-    "sublayersim_preceding": "SubLayerSim of the preceding word",
-    "wesim": "WESim",
-    "l2_joint_pca": "Squared L2, one PCA for both sentences",
-    "l2_separate_pca": "Squared L2, a PCA for each sentence",
+    "sublayersim": MEASURE_NAMES["sublayersim"],
+    "sublayersim_preceding": "The same for the preceding word",
+    "wesim": MEASURE_NAMES["wesim"],
+    "l2_joint_pca": "Distance (squared L2), one PCA for both sentences",
+    "l2_separate_pca": "Distance (squared L2), a PCA for each sentence",
 }
 _PANELS = {
-    "sublayersim": "Figure 1: SubLayerSim",
-    "wesim": "Figure 2: WESim",
+    "sublayersim": f"1. {MEASURE_NAMES['sublayersim']}",
+    "wesim": f"2. {MEASURE_NAMES['wesim']}",
     "sublayersim_preceding": "Control: the preceding word",
 }
 
@@ -47,7 +48,7 @@ def paper_figure(layers: pd.DataFrame, means: pd.DataFrame) -> go.Figure:
                 hovertemplate="The paper’s mean: %{y:.3f}<extra></extra>",
                 **axes,
             )
-    return figure.update_layout(yaxis_title_text="Cosine")
+    return figure.update_layout(yaxis_title_text="Likeness (cosine)")
 
 
 def paper_table(means: pd.DataFrame) -> TypesetTable:

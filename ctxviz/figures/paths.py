@@ -56,7 +56,7 @@ def paths_figure(planes: Sequence[PathPanel], styles: Mapping[str, Style]) -> go
             "tick0": 0,
         }
         layout[f"yaxis{x[1:]}"] = {"domain": (0, top), "anchor": x, "nticks": 3, "rangemode": "tozero"}
-        title = panel_title("", domain[0], top) | {"text": f"Squared L2, mean {plane.distances.mean():.3g}"}
+        title = panel_title("", domain[0], top) | {"text": f"Distance (squared L2), mean {plane.distances.mean():.3g}"}
         layout["annotations"].append(title)
         bars = {"type": "bar", "x": list(plane.layers), "y": plane.distances.tolist(), "showlegend": False}
         colour = {"marker": {"color": sublayer_style(plane.sublayer).colour}}

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from ctxviz.figures.theme import SEQUENTIAL, new_figure, plain
 from ctxviz.models.sites import Site
 
-_MEASURES = {"cka": "Linear CKA", "rsa": "RSA"}
+_MEASURES = {"cka": "Alike in layout (linear CKA)", "rsa": "Alike in ranking pairs (RSA)"}
 _MOST_TICKS = 3  # for each sub-layer
 
 

@@ -50,7 +50,7 @@ def ari_figure(table: pd.DataFrame) -> go.Figure:
     figure = new_figure(
         height=320,
         xaxis={"title": "Layer", "dtick": 1 if table["layer"].max() <= 24 else 4},
-        yaxis={"title": "ARI", "range": [min(0, table["ari"].min()) - 0.03, 1.03]},
+        yaxis={"title": "Agreement (ARI)", "range": [min(0, table["ari"].min()) - 0.03, 1.03]},
     )
     for sublayer, rows in table.groupby("sublayer", sort=False):
         style = sublayer_style(str(sublayer))
@@ -62,7 +62,7 @@ def ari_figure(table: pd.DataFrame) -> go.Figure:
             mode="lines+markers",
             line={"color": style.colour},
             marker={"symbol": style.symbol, "size": 8},
-            hovertemplate="Layer %{x}: ARI %{y:.2f}, %{customdata:.0f} clusters",
+            hovertemplate="Layer %{x}: agreement %{y:.2f}, %{customdata:.0f} clusters",
         )
     return figure
 
