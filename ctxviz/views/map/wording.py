@@ -11,6 +11,7 @@ from ctxviz.views.sense_space import SENSE_SPACE
 from ctxviz.views.senses.tags.columns import TAG
 
 _LOPSIDED = 0.7  # a first component's share of the variance, among many distinct vectors
+_TELLING = 2  # times the share of neighbours that a random layout would keep
 _ARROWS = {
     "words": "An arrow points the way along which a context word correlates most, and is as long as that correlation",
     "loadings": "An arrow is one dimension of the vectors, as long as its loading on the plane",
@@ -45,16 +46,19 @@ def summary(site: Site, plane: Projection, head: int) -> str:
     if not in_space and plane.components and plane.distinct >= 20 and plane.components.explained[0] > _LOPSIDED:
         return (
             f"Each point is a use, but {where} one direction holds {plane.components.explained[0]:.0%} of the "
-            "variance, as when a few uses or dimensions dwarf the rest: try UMAP, or standardised vectors."
+            "spread (variance). Two distinct groups do that, but so do a few outlying uses or dimensions: "
+            "check with UMAP, or with standardised vectors."
         )
-    facts = []
+    facts, reading = [], ", near those that the model reads alike;"
     if plane.components is not None:
-        facts.append(f"holds {sum(plane.components.explained):.0%} of the variance")
+        facts.append(f"holds {sum(plane.components.explained):.0%} of the spread (variance)")
     if kept := plane.kept:
         nearest = f"{kept.k} nearest neighbours" if kept.k > 1 else "nearest neighbour"
         chance = f"{kept.chance:.0%}" if kept.chance >= 0.01 else "under 1%"
         facts.append(f"keeps {kept.share:.0%} of each use's {nearest} in the full space (by chance, {chance})")
-    return f"Each point is a use, near those that the model reads alike; {where} the plane {' and '.join(facts)}."
+        if kept.share < _TELLING * kept.chance:
+            reading = ", but nearness says little here:"
+    return f"Each point is a use{reading} {where} the plane {' and '.join(facts)}."
 
 
 def cautions(method: Method, planes: Sequence[Projection]) -> list[str]:
@@ -62,9 +66,10 @@ def cautions(method: Method, planes: Sequence[Projection]) -> list[str]:
     plane, notes = planes[-1], []
     if plane.distinct < len(plane.points):
         have = f"{plane.distinct:,} distinct vectors" if plane.distinct > 1 else "one vector"
-        notes.append(f"The {len(plane.points):,} uses have {have} here; the figure fans copies out round their place.")
+        where = "in the last panel" if len(planes) > 1 else "here"
+        notes.append(f"The {len(plane.points):,} uses have {have} {where}; copies are fanned out round their place.")
     if method == "umap" and any(other.components and other.distinct > 1 for other in planes):
-        notes.append(f"UMAP needs {UMAP_FEWEST} distinct vectors, so PCA stands in here.")
+        notes.append(f"UMAP needs {UMAP_FEWEST} distinct vectors, so PCA stands in where there are fewer.")
     if plane.components is None and plane.distinct > UMAP_MOST:
         notes.append(f"UMAP laid out a sample of {UMAP_MOST:,} uses; the others stand among their nearest in it.")
     return notes
