@@ -9,7 +9,7 @@ from ctxviz.views.base import NavigationEntry, View
 from ctxviz.views.codec import to_query
 from ctxviz.views.registry import navigation_entries
 
-_PAGES_WITHOUT_A_VIEW = {"talk": NavigationEntry("Talk", 80)}
+_PAGES_WITHOUT_A_VIEW = {"talk": NavigationEntry("Talk", 80, "Arrange figures as slides, and present or export them.")}
 
 
 def page_titles() -> dict[str, str]:

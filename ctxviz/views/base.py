@@ -40,6 +40,7 @@ class NavigationEntry(NamedTuple):
 
     title: str
     position: int  # lower comes first
+    purpose: str = ""  # shown on hover
 
 
 class CommandGroup(NamedTuple):

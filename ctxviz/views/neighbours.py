@@ -43,7 +43,7 @@ class NeighboursView(DataView):
 
     kind = "neighbours"
     page = "neighbours"
-    navigation = NavigationEntry("Neighbours", 40)
+    navigation = NavigationEntry("Neighbours", 40, "Which uses does the model find closest to a sentence?")
     commands = (
         Command(
             "neighbours",

@@ -24,7 +24,7 @@ class UsesView(DataView):
 
     kind: ClassVar[str] = "uses"
     page: ClassVar[str] = "data"
-    navigation = NavigationEntry("Data", 70)
+    navigation = NavigationEntry("Data", 70, "Bring your own texts or tables, or open public data.")
 
     def run(self) -> Result:
         return self.result_for(self.uses())

@@ -40,7 +40,7 @@ class CompareView(CompareOptions):
 
     kind = "compare"
     page = ""
-    navigation = NavigationEntry("Compare", 10)
+    navigation = NavigationEntry("Compare", 10, "Do two uses of a word have one sense, and where do they part?")
     recomputable = True
 
     @property

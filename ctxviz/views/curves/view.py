@@ -60,7 +60,7 @@ class CurvesView(CurvesOptions):
 
     kind = "curves"
     page = "curves"
-    navigation = NavigationEntry("Curves", 20)
+    navigation = NavigationEntry("Curves", 20, "Which layers and heads tell senses apart, over many uses?")
     commands = (Command("curves", "Similarity and sense separation, a row a site. Repeat --model to compare models."),)
     recomputable = True
 

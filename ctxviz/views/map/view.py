@@ -48,7 +48,7 @@ class MapView(DataView):
 
     kind = "map"
     page = "map"
-    navigation = NavigationEntry("Map", 30)
+    navigation = NavigationEntry("Map", 30, "See a word’s uses as points, and play through the layers.")
     commands = (Command("map", "Each use's place on a plane, by PCA or UMAP."),)
     recomputable = True
 

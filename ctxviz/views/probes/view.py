@@ -51,7 +51,7 @@ class Probes(ProbeOptions):
 
     kind = "probes"
     page = "probes"
-    navigation = NavigationEntry("Probes", 60)
+    navigation = NavigationEntry("Probes", 45, "What can be read from each layer: senses, grammar or any label?")
     commands = (
         *(
             Command(probe, help, _GROUP, without=_OWN_OPTIONS - options, preset={"probe": probe})

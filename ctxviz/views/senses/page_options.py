@@ -14,7 +14,7 @@ from ctxviz.views.senses.clusters import ClustersView
 class SensesPageOptions(ClustersView):
     """Every query parameter of the Senses page."""
 
-    navigation = NavigationEntry("Senses", 50)
+    navigation = NavigationEntry("Senses", 50, "Sort a word’s uses into senses and label them, alone or in a team.")
 
     annotator: str = option("", "The name under which labels are given.")
     blind: bool = option(False, "Label a shared random sample, seeing no suggestions, clusters or other labels.")
