@@ -144,6 +144,7 @@ def remove_for_good(data_id: str) -> None:
     for content in datasets.discard(data_id):
         delete_tags(content)
     _loaded.cache_clear()
+    datasets.erase_copies(data_id)
 
 
 def register(dataset: Dataset, senses: Mapping[str, list[str]] | None = None) -> str:
@@ -201,12 +202,11 @@ def _is_revision(new: Source, stored: StoredDataset) -> bool:
     if new.is_corpus != stored.is_corpus:
         return False
     try:
-        old = _loaded(home(), stored)
+        few, many = sorted((new, _loaded(home(), stored)), key=lambda source: source.size)
+        sample = set(few.sentences(200, seed=0))
+        return 2 * len(many.among_sentences(sample)) >= len(sample)
     except CtxvizError:  # it is damaged, and importing it again is the remedy
         return True
-    few, many = sorted((new, old), key=lambda source: source.size)
-    sample = set(few.sentences(200, seed=0))
-    return 2 * len(many.among_sentences(sample)) >= len(sample)
 
 
 @lru_cache(maxsize=1)

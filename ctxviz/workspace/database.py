@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ctxviz.runtime.errors import CtxvizError, cannot_write
 from ctxviz.runtime.paths import workspace_dir
+from ctxviz.runtime.sqlite_files import sqlite_uri
 from ctxviz.workspace.database_copies import snapshot_before_migration, snapshot_daily, snapshot_paths
 
 VERSION = 1  # of the whole workspace: raise it with any change that an older ctxviz must not work beside
@@ -45,7 +46,7 @@ def _open(part: str, migrations: Sequence[str], write: bool) -> sqlite3.Connecti
     path = database_path()
     if write:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _closed_on_error(_connection(path.as_uri())) as db:
+        with _closed_on_error(_connection(sqlite_uri(path))) as db:
             version = _version(db, part, migrations)
             db.execute("PRAGMA synchronous = FULL")
             snapshot_daily(path)
@@ -68,7 +69,7 @@ def _open(part: str, migrations: Sequence[str], write: bool) -> sqlite3.Connecti
 
 def _open_to_read(path: Path) -> sqlite3.Connection:
     try:
-        with _closed_on_error(_connection(path.as_uri())) as db:
+        with _closed_on_error(_connection(sqlite_uri(path))) as db:
             db.execute("PRAGMA user_version")
             return db
     except sqlite3.OperationalError:
@@ -77,7 +78,7 @@ def _open_to_read(path: Path) -> sqlite3.Connection:
         log = path.with_name(f"{path.name}-wal")
         if log.exists() and log.stat().st_size:
             raise
-        return _connection(f"{path.as_uri()}?immutable=1")
+        return _connection(sqlite_uri(path, immutable=1))
 
 
 def _try_to_migrate(db: sqlite3.Connection, part: str, migrations: Sequence[str], path: Path) -> bool:
@@ -159,7 +160,7 @@ def _statements(script: str) -> Iterator[str]:
 
 def compact() -> None:
     """Rewrite the file and empty its log, so that nothing that was deleted is left in either."""
-    with _plain_errors(), closing(_connection(database_path().as_uri())) as db:
+    with _plain_errors(), closing(_connection(sqlite_uri(database_path()))) as db:
         db.execute("VACUUM")
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ctxviz.runtime.atomic_files import atomic_write
 from ctxviz.runtime.paths import home
+from ctxviz.runtime.sqlite_files import sqlite_uri
 
 SNAPSHOTS_KEPT = 5  # of each kind: daily, and before a migration
 _ABANDONED_SECONDS = 3600
@@ -27,7 +28,7 @@ class DamagedDatabase(sqlite3.DatabaseError):
 def copy_database(path: Path, copy: Path) -> None:
     """A consistent, checked copy in one file, even while others write, and from a folder that cannot be written."""
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)) as source:
+        with closing(sqlite3.connect(sqlite_uri(path, mode="rw"), uri=True)) as source:
             source.execute("SELECT count(*) FROM sqlite_master")
             with closing(sqlite3.connect(copy)) as destination:
                 source.backup(destination)

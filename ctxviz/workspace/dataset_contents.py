@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ctxviz.data.corpus.index_connection import close_index, delete_index
 from ctxviz.data.corpus.search import Corpus, is_sound
 from ctxviz.data.dataset import Dataset, Problem
 from ctxviz.data.dataset_source import DatasetSource
@@ -80,6 +81,7 @@ def index_path(content: str) -> Path:
 def write_corpus(corpus: Corpus) -> None:
     with atomic_write_or_error(index_path(corpus.fingerprint)) as temporary:
         corpus.copy_to(temporary)
+        close_index(index_path(corpus.fingerprint))  # a damaged or older one, which this replaces
 
 
 def damaged_datasets(db: sqlite3.Connection) -> list[str]:
@@ -109,9 +111,16 @@ def delete_unused_indexes(db: sqlite3.Connection) -> None:
     """With the copies that reading the same texts left in the cache. Call it while holding the write lock."""
     in_use = contents_in_use(db)
     unused = {path.stem: path for path in index_path("").parent.glob("*.sqlite") if path.stem not in in_use}
+    copies = []
     for cached in (cache_dir() / "corpora").glob("*.sqlite") if unused else ():
-        with suppress(CtxvizError, OSError):
+        with suppress(CtxvizError):
             if Corpus.at(cached, cached.name).fingerprint in unused:
-                cached.unlink()
-    for path in unused.values():
-        path.unlink(missing_ok=True)
+                copies.append(cached)
+    for path in (*copies, *unused.values()):
+        try:
+            delete_index(path)
+        except OSError as error:
+            raise CtxvizError(
+                f"It is removed from the list, but {path} still holds its text ({error.strerror}). "
+                "Close any other program that has it open, then delete that file."
+            ) from error

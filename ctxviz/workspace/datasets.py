@@ -2,11 +2,12 @@
 
 import hashlib
 import sqlite3
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from ctxviz.data.corpus.index_connection import delete_index
 from ctxviz.data.corpus.search import Corpus, is_sound
 from ctxviz.data.dataset_source import DatasetSource
 from ctxviz.data.source import Source
@@ -141,7 +142,8 @@ def _keep_as_version(db: sqlite3.Connection, stored: StoredDataset, new_content:
         db.execute("DELETE FROM dataset_versions WHERE id = ? AND content = ?", (stored.id, old.content))
         if old.content not in contents.contents_in_use(db):
             db.execute("DELETE FROM dataset_contents WHERE content = ?", (old.content,))
-            contents.index_path(old.content).unlink(missing_ok=True)
+            with suppress(OSError):  # another program has it open; `erase_copies` clears it away later
+                delete_index(contents.index_path(old.content))
 
 
 def earlier_versions(stored: StoredDataset) -> list[StoredDataset]:
@@ -192,19 +194,21 @@ def restore(data_id: str) -> None:
 
 
 def discard(data_id: str) -> set[str]:
-    """Remove a deleted dataset's text for good: every version of it, from the snapshots too. Safe to repeat.
+    """Remove a deleted dataset's text for good: every version of it. Safe to repeat.
 
     Its labels stay, with their sentences, and return if the same data is imported again. Gives the content
-    hashes that went.
+    hashes that went. Call `erase_copies` next.
     """
     with _connect() as db:
         if db.execute("SELECT 1 FROM datasets WHERE id = ? AND deleted IS NULL", (data_id,)).fetchone():
             raise CtxvizError(f"The dataset {_row(db, data_id).name!r} is in use. Delete it first.")
         removed = contents.contents_in_use(db)
         _delete_rows(db, data_id)
-        removed -= contents.contents_in_use(db)
-    with _connect() as db:  # only once that is on disk
-        contents.delete_unused_indexes(db)
+        return removed - contents.contents_in_use(db)
+
+
+def erase_copies(data_id: str) -> None:
+    """Erase a discarded dataset's text from the database's free pages, the snapshots and the index files."""
     compact()
     for path in snapshot_paths():
         try:
@@ -213,7 +217,8 @@ def discard(data_id: str) -> set[str]:
                 snapshot.execute("VACUUM")
         except sqlite3.Error as error:
             raise CtxvizError(f"It is removed, but {path} may still hold its text ({error}). Delete that.") from error
-    return removed
+    with _connect() as db:  # last, since on Windows another program may hold one of these files
+        contents.delete_unused_indexes(db)
 
 
 def _delete_rows(db: sqlite3.Connection, data_id: str) -> None:

@@ -3,8 +3,6 @@
 import io
 import json
 import sqlite3
-import threading
-import weakref
 from collections.abc import Iterable
 from contextlib import closing
 from functools import cache, cached_property
@@ -15,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ctxviz.data.corpus.index import LEMMA_MARK, POSITION_BITS, VERSION, Texts, write_index
+from ctxviz.data.corpus.index_connection import IndexConnection
 from ctxviz.data.corpus.matching import Match, matches
 from ctxviz.data.corpus.mending import span_before_mending
 from ctxviz.data.dataset import Dataset, Problem, use_keys
@@ -30,11 +29,10 @@ class Corpus(Source):
 
     is_corpus = True
 
-    def __init__(self, db: sqlite3.Connection, name: str, credit: str = "") -> None:
+    def __init__(self, index: IndexConnection, name: str, credit: str = "") -> None:
         super().__init__()
         self.name, self.credit = name, credit
-        self._db, self._lock = db, threading.Lock()
-        weakref.finalize(self, db.close)
+        self._index = index
         self.version: int = self._query("PRAGMA user_version")[0][0]
         if self.version > VERSION:
             raise CtxvizError(f"{name} was indexed by a newer version of ctxviz. Upgrade ctxviz to open it.")
@@ -44,19 +42,18 @@ class Corpus(Source):
 
     @classmethod
     def in_memory(cls, texts: Texts, name: str) -> "Corpus":
-        db = sqlite3.connect(":memory:", check_same_thread=False)
-        write_index(db, texts)
-        return cls(db, name)
+        index = IndexConnection(None, name)
+        with index.using() as db:
+            write_index(db, texts)
+        return cls(index, name)
 
     @classmethod
     def at(cls, path: Path, name: str, credit: str = "") -> "Corpus":
-        if not path.is_file():
-            raise CtxvizError(f"The index of {name} is missing from {path.parent}. Import the text again.")
-        return cls(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False), name, credit)
+        return cls(IndexConnection(path, name), name, credit)
 
     def copy_to(self, path: Path) -> None:
-        with self._lock, closing(sqlite3.connect(path)) as copy:
-            self._db.backup(copy)
+        with self._index.using() as db, closing(sqlite3.connect(path)) as copy:
+            db.backup(copy)
 
     def words(self, most: int) -> pd.Series:
         """Each written form counts by itself here."""
@@ -195,8 +192,8 @@ class Corpus(Source):
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         try:
-            with self._lock:
-                return self._db.execute(sql, values).fetchall()
+            with self._index.using() as db:
+                return db.execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
             raise CtxvizError(f"The index of {self.name} is damaged ({error}). Import the text again.") from error
 
