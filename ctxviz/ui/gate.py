@@ -44,8 +44,7 @@ class PasswordMiddleware:
             await response(scope, receive, send)
 
     def _admits(self, connection: HTTPConnection) -> bool:
-        base = st.get_option("server.baseUrlPath").strip("/")
-        if connection.scope["path"] == posixpath.join("/", base, "_stcore/health"):
+        if connection.scope["path"] == posixpath.join(_base_path(), "_stcore/health"):
             return True
         if access.password():
             return _same(connection.cookies.get(_COOKIE, ""), self._ticket)
@@ -71,8 +70,14 @@ class PasswordMiddleware:
                 await asyncio.sleep(1)
                 return HTMLResponse(f'{_PAGE}{_FORM}<p role="alert">That is not the password.</p>', 401)
         response = RedirectResponse(f"?{request.url.query}", 303)
-        response.set_cookie(_COOKIE, self._ticket, httponly=True, secure=request.url.scheme == "https")
+        secure = request.url.scheme == "https"
+        response.set_cookie(_COOKIE, self._ticket, path=_base_path(), httponly=True, secure=secure)
         return response
+
+
+def _base_path() -> str:
+    """The cookie is kept to it, so that other apps behind the same proxy neither see nor replace it."""
+    return "/" + st.get_option("server.baseUrlPath").strip("/")
 
 
 def _same(first: str, second: str) -> bool:

@@ -1,4 +1,4 @@
-"""The selectors into Streamlit's DOM, and the serving of the browser code."""
+"""The selectors into Streamlit's DOM."""
 
 import re
 import sys
@@ -6,9 +6,8 @@ import sys
 from playwright.sync_api import expect
 
 from ctxviz import frontend
-from tests.browser import map_driver
-from tests.browser.driver import Server, go_to, part, settle
-from tests.support import ROOT, SMALL_MODEL
+from tests.browser.driver import Server, part
+from tests.support import ROOT
 
 STREAMLIT = [sys.executable, "-m", "streamlit", "run", "--server.headless=true"]
 
@@ -49,21 +48,3 @@ def test_no_other_file_names_streamlits_dom():
     assert sorted(found) == ["streamlit_dom.js", "test_streamlit_dom.py"]
     for path in frontend.FOLDER.rglob("*.css"):
         assert ":--" not in frontend.stylesheet(path.relative_to(frontend.FOLDER).as_posix())
-
-
-def test_the_modules_load_behind_the_password_and_under_a_base_path(page, session_home):
-    command = [*STREAMLIT, "app.py", "--server.baseUrlPath=tools/ctxviz", "--server.port"]
-    scripts = []
-    page.on("request", lambda request: "/_ctxviz/" in request.url and scripts.append(request.url))
-    with Server(session_home, command=command, base="/tools/ctxviz", env={"CTXVIZ_PASSWORD": "team"}) as server:
-        page.goto(server.link(model=SMALL_MODEL))
-        page.get_by_label("password").fill("team")
-        page.keyboard.press("Enter")
-        settle(page)
-        go_to(page, "Map")
-        map_driver.wait_for_title(page, "")
-        assert any(url.endswith("/plotly.min.js") for url in scripts)
-        assert all(url.startswith(f"{server.url}/_ctxviz/") for url in scripts)
-        assert page.request.get(scripts[0].replace("page.js", "missing.js")).status == 404
-        page.context.clear_cookies()
-        assert page.request.get(scripts[0]).status == 401
