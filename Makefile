@@ -3,12 +3,12 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test check check-frontend browser tex data bench screenshots
+.PHONY: run test check check-frontend browser tex nginx data bench screenshots
 
 run: $(VENV)/.installed
 	$(BIN)/ctxviz app $(ARGS)
 
-test: check browser tex
+test: check browser tex nginx
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 check: $(VENV)/.installed-dev check-frontend
@@ -29,7 +29,7 @@ check-frontend: node_modules/.package-lock.json
 
 node_modules/.package-lock.json: package-lock.json | $(VENV)/.installed-dev
 	@command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < 20))' \
-		|| $(BIN)/pip install $(NODE_WHEEL) || $(PIP_FAILED)
+		|| $(BIN)/pip install $(NODE_WHEEL)
 	$(NPM) ci
 
 bench: $(VENV)/.installed-dev browser
@@ -46,19 +46,15 @@ tex: | browser
 browser: $(VENV)/.installed-dev
 	@$(BIN)/python -m tests.browser.install
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-		echo "ctxviz needs Python 3.11 or newer, and '$(PYTHON)' is missing or older."; \
-		echo "Install one, and name it if need be: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; }
-	@$(PYTHON) -m venv $(VENV) || { \
-		echo "Python could not make a virtual environment. On Debian or Ubuntu: apt install python3-venv"; exit 1; }
+# Debian's package is only unpacked, since installing it would start a web server.
+nginx: | tex
+	@command -v nginx >/dev/null || [ -x $(VENV)/usr/sbin/nginx ] || (cd $(VENV) && apt-get download -q nginx \
+		&& dpkg -x nginx_*.deb . && rm nginx_*.deb) || echo "No nginx: its test is skipped."
 
-PIP_FAILED = { echo "Installing failed; pip's reason is above. It needs the network and a few GB of disk."; exit 1; }
-
-$(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -r requirements.txt -e . || $(PIP_FAILED)
+$(VENV)/.installed: requirements.txt pyproject.toml
+	$(PYTHON) scripts/install.py --venv $(VENV)
 	@touch $@
 
-$(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
-	$(BIN)/pip install -r requirements-dev.txt || $(PIP_FAILED)
-	@touch $@
+$(VENV)/.installed-dev: requirements.txt requirements-dev.txt pyproject.toml
+	$(PYTHON) scripts/install.py --venv $(VENV) --dev
+	@touch $@ $(VENV)/.installed
