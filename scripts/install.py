@@ -119,7 +119,7 @@ def has_nvidia_card() -> bool:
 def install_cpu_torch(python: Path) -> None:
     """The usual Linux build brings 5 GB of CUDA libraries. Try pip's own indexes first, then PyTorch's through uv."""
     pin = re.findall(r"^torch==[\d.]+", (ROOT / "requirements.txt").read_text("utf-8"), re.MULTILINE)[0]
-    pip = [python, "-m", "pip", "install", "--no-deps", "--retries", "1"]
+    pip: list[str | Path] = [python, "-m", "pip", "install", "--no-deps", "--retries", "1"]
     if _output([*pip, "--no-index", pin]) or _output([*pip, f"{pin}+cpu"]):
         return
     if not _uv(python, "pip", "install", "--python", python, "--no-deps", "--torch-backend", "cpu", pin):
