@@ -18,6 +18,18 @@ with contextlib.redirect_stdout(io.StringIO()):
 print(sorted({{"torch", "umap", "streamlit"}} & sys.modules.keys()))
 """
 CACHED = [[name, "starter", "--word", "bank", "--model", SMALL_MODEL] for name in ("curves", "map", "neighbours")]
+STARTING = """
+import sys
+from ctxviz.cli.main import build
+build()
+import ctxviz.ui.shell
+print(sorted({"torch", "transformers", "sklearn", "scipy.linalg", "scipy.special", "pptx"} & sys.modules.keys()))
+"""
+
+
+def test_the_app_starts_without_the_slow_libraries():
+    done = subprocess.run([sys.executable, "-c", STARTING], capture_output=True, text=True)
+    assert done.stdout.strip() == "[]", done.stderr
 
 
 @pytest.mark.parametrize("commands", [[["--help"]], CACHED])

@@ -13,16 +13,19 @@ from typing import Annotated
 import typer
 
 from ctxviz.cli import commands
-from ctxviz.cli.commands.app import start
-from ctxviz.cli.reading_flags import add_reading_flags
-from ctxviz.cli.view_command import add_view_command
 from ctxviz.runtime.errors import CtxvizError
-from ctxviz.views.registry import view_commands
+from ctxviz.runtime.imports import collector_paused
 
 _OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
+@collector_paused()
 def build() -> typer.Typer:
+    from ctxviz.cli.commands.app import start
+    from ctxviz.cli.reading_flags import add_reading_flags
+    from ctxviz.cli.view_command import add_view_command
+    from ctxviz.views.registry import view_commands
+
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
     @app.callback(invoke_without_command=True)

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from ctxviz.models.info import NeedsDownload, download, downloads_forbidden
+from ctxviz.models.info import NeedsDownload, downloads_forbidden
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.progress import Advance, Reporter, reporting_to
+from ctxviz.ui.model_download import offer_download
 from ctxviz.ui.text import notice
 
 _log = logging.getLogger(__name__)
@@ -26,7 +27,7 @@ def guarded() -> Iterator[None]:
                 with downloads_forbidden():
                     yield
             except NeedsDownload as missing:
-                _offer_download(missing.model)
+                offer_download(missing.model)
         except CtxvizError as refusal:
             notice(str(refusal))
         except Exception as fault:
@@ -35,13 +36,6 @@ def guarded() -> Iterator[None]:
                 f"Something went wrong here ({type(fault).__name__}). The server's log has the details.",
                 fault=True,
             )
-
-
-def _offer_download(model: str) -> None:
-    notice(f"The model {model} is not on this machine yet. It is downloaded once, and then works offline.")
-    if st.button("Download it", type="primary", icon=":material/download:"):
-        download(model)
-        st.rerun()
 
 
 def _progress_bar() -> Reporter:

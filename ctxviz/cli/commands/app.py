@@ -1,5 +1,6 @@
 """`ctxviz app`: start the server."""
 
+import gc
 import os
 import socket
 from typing import Annotated
@@ -8,9 +9,11 @@ import typer
 
 from ctxviz.cli.output import say
 from ctxviz.models.info import describe
+from ctxviz.models.locate import locate
 from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.imports import collector_paused
 from ctxviz.views.data_view import SOURCE_HELP
 from ctxviz.views.sources import import_source
 
@@ -30,14 +33,15 @@ def start(
     if port is not None:
         _check_free(host, port)
     opening = {"data": import_source(source) if source else None, "word": word, "model": model}
-    try:
-        describe(model)
-    except CtxvizError as refusal:
-        if model != DEFAULT_MODEL:
-            raise
-        say(f"{refusal} The app starts without it.")
+    if not locate(model):
+        say(f"{model} is not on this machine yet. The app downloads it, and shows how far that has come.")
+    elif model != DEFAULT_MODEL:
+        describe(model)  # refuses one that cannot be run
 
-    from ctxviz.ui.server import serve  # Streamlit takes a second to import, which no other command needs
+    with collector_paused():
+        from ctxviz.ui.server import serve  # Streamlit takes a second to import, which no other command needs
+
+        gc.freeze()  # all that is imported stays for good, so later collections need not look at it
 
     serve(host=host, port=port, browser=browser, opening={k: v for k, v in opening.items() if v})
 
