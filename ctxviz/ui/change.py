@@ -27,7 +27,12 @@ from ctxviz.views.codec import to_query
 from ctxviz.views.data_view import DataView
 from ctxviz.views.sources import list_sources
 
-_SENSES = {"labels": "People’s labels", "data": "The data’s own", "tags": "The model’s tags", "clusters": "Clusters"}
+_SENSES = {
+    "labels": "People’s labels",
+    "data": "The data itself",
+    "tags": "The model’s tags",
+    "clusters": "The model’s clusters",
+}
 _SPANS = (0, 1, 2, 5, 10, 20, 25, 50, 100)
 _UNASKED_USES = 600  # that the model may read without a click
 _QUICK_SECONDS = 0.7  # a job that ends within these shows no progress bar
@@ -154,7 +159,7 @@ def show_word(state: PageState[ChangeView], controls: DeltaGenerator) -> None:
     if len(found.offered) > 1:
         with controls:
             binding = state.bind("senses", show=lambda _: found.origin)
-            st.selectbox("Senses", found.offered, format_func=_SENSES.__getitem__, width=180, **binding)
+            st.selectbox("Senses from", found.offered, format_func=_SENSES.__getitem__, width=200, **binding)
     assets.add_styles("app/change.css")
     for part in ("shares", "examples", "maps"):
         if part == view.show or not presenting():

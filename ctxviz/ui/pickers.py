@@ -20,6 +20,7 @@ from ctxviz.ui.word_picker import word_picker
 from ctxviz.views.labelled import label_choices
 from ctxviz.views.sources import list_sources, open_source
 from ctxviz.workspace.datasets import find, stored_datasets
+from ctxviz.workspace.labels import TEAM
 
 _NORMALISE = {"none": "As they are", "centre": "Centred", "standardise": "Standardised"}
 
@@ -83,12 +84,13 @@ def _labels_picker(state: PageState[Any]) -> None:
     """Shown once someone has labelled this dataset on the Senses page."""
     offered = label_choices(state.view.data)
     state.keep_within("labels", offered)
-    if offered and state.view.page != "senses":
-        names = (
-            {"": "The data's own"}
-            | {whose: f"Labelled by {whose}" for whose in offered}
-            | {"team": "The team's labels"}
-        )
+    names = {whose: f"Labelled by {whose}" for whose in offered} | {TEAM: "The team's labels"}
+    if state.view.page == "change":  # which has its own choice of senses, and takes the team's labels unasked
+        if len(names) > 2:
+            binding = state.bind("labels", show=lambda whose: whose or TEAM)
+            st.selectbox("Whose labels count", names, format_func=names.__getitem__, **binding)
+    elif offered and state.view.page != "senses":
+        names = {"": "As they came with the data"} | names
         st.selectbox("Senses", names, format_func=names.__getitem__, **state.bind("labels"))
 
 

@@ -3,7 +3,13 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from ctxviz.models.base import ModelInfo
 from ctxviz.models.sites import Site, in_words
+
+
+def static_warning(info: ModelInfo) -> str:
+    """In place of a finding about senses, for a model that has no layers."""
+    return f"{info.name} gives a written form one vector whatever its context, so it sees forms here, not senses."
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:

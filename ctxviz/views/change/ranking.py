@@ -27,9 +27,11 @@ from ctxviz.runtime.wording import counted
 from ctxviz.views.base import Result
 from ctxviz.views.change.grouped import grouped_uses, quoted_list, sources_of
 from ctxviz.views.change.options import ChangeOptions
+from ctxviz.views.site_wording import static_warning
 
 MAX_TARGET_WORDS = 1000  # a dataset with more, such as a treebank, is ranked as a corpus is
 WORDS_DRAWN = 30
+FEW_USES = 20  # of a word; with fewer, finding no difference says little
 _CANDIDATES = 5000  # written forms
 _FUNCTION_WORD_SHARE = 1e-3  # of running text, in a language for which there is no list of them
 _TIMED_USES = 48
@@ -127,7 +129,7 @@ class Ranking:
             notes.append(f"Not scored, for lack of {MIN_GROUP} uses in each of two groups: {quoted_list(unscored)}.")
         return Result(
             title=f"Which words changed {self.uses.between}",
-            summary=_summary(scored),
+            summary=static_warning(self.view.info) if self.view.info.is_static else ranking_summary(scored),
             table=table,
             figure=ranking_figure(drawn),
             notes=tuple(notes),
@@ -135,7 +137,14 @@ class Ranking:
         )
 
 
-def _summary(scored: pd.DataFrame) -> str:
+def ranking_summary(scored: pd.DataFrame) -> str:
+    """From the rows of the scored words, each with its `verdict`."""
+    few = int(((scored["verdict"] == "chance") & (scored["uses"] < FEW_USES)).sum())
+    which = "It has" if len(scored) == 1 else f"{counted(few, 'word')} {'has' if few == 1 else 'have'}"
+    return _finding(scored) + f" {which} under {FEW_USES} uses, so even a large difference may not show." * bool(few)
+
+
+def _finding(scored: pd.DataFrame) -> str:
     clear, slight = (scored[scored["verdict"] == verdict] for verdict in ("differs", "slight"))
     if len(scored) == 1:
         (row,) = scored.itertuples()

@@ -41,7 +41,7 @@ _POINTS = MemoryCache(8)
 
 @dataclass(frozen=True, kw_only=True)
 class WordSenses:
-    """The uses of one word that have a sense. Every array has a row for each of them."""
+    """The uses of one word that have a sense which no person has ruled out. Every array has a row for each of them."""
 
     word: str
     uses: GroupedUses
@@ -52,11 +52,10 @@ class WordSenses:
     points: np.ndarray  # (uses, width), in the sense space
     confidence: np.ndarray
     checked: np.ndarray  # whether a person chose this sense for this very use
-    ruled_out: np.ndarray  # whether a person chose another
     labels: np.ndarray  # a person's label, or None
     origin: str  # a key of ORIGINS
     offered: tuple[str, ...]  # the origins that there are
-    notes: tuple[str, ...]
+    notes: tuple[str, ...]  # the first says where the senses come from, and which uses are left out
 
 
 def word_senses(view: ChangeOptions) -> WordSenses:
@@ -79,39 +78,45 @@ def word_senses(view: ChangeOptions) -> WordSenses:
         senses = given[origin]
         names, styles = _names_and_styles(view, uses, senses, origin, people.attrs["order"])
     kept = (senses.notna() & (people["label"] != NOT_THIS_WORD)).to_numpy()
-    if len(set(uses.groups[kept])) < 2:
-        raise CtxvizError(
-            f"The uses of “{word}” that have a sense are all in one group. Choose another word or column."
-        )
-    keys = [name for name in styles if name in set(senses[kept])]
-    codes = pd.Index(keys).get_indexer(senses[kept])
+    _check_groups(uses.groups[kept], word)
+    codes = pd.factorize(senses[kept])[0]
     labelled = (people["single"] & (labels == senses)).to_numpy()[kept] | (origin == "data")
     confidence = confidence_of(points[kept], scorer, codes, uses.groups[kept], labelled)
     if origin == "tags":
         confidence = np.fmin(confidence, frame[CONFIDENCE].mask(labels.notna()).to_numpy(float)[kept])
     agreement = _agreement(senses[kept], labels[kept], confidence >= SURE) * people["single"].to_numpy()[kept]
-    checked, ruled_out = agreement > 0, agreement < 0
+    upheld, rows = agreement >= 0, np.flatnonzero(kept)[agreement >= 0]
+    _check_groups(uses.groups[rows], word)
+    keys = [name for name in styles if name in set(senses.iloc[rows])]
     notes = [f"Senses are {ORIGINS[origin]}."]
     if not kept.all():
         notes.append(f"Left out for having no sense: {counted(int((~kept).sum()), 'use')} of {len(kept):,}.")
+    if not upheld.all():
+        notes.append(f"Ruled out and not counted, as a person gave another sense: {counted((~upheld).sum(), 'use')}.")
     if origin in ("data", "clusters") and view.senses == "auto" and labels.notna().any():
         notes.append(f"People have labelled only {counted(int(labels.notna().sum()), 'use')}, too few to count shares.")
     return WordSenses(
         word=word,
-        uses=uses.take(np.flatnonzero(kept)),
-        senses=codes,
+        uses=uses.take(rows),
+        senses=pd.Index(keys).get_indexer(senses.iloc[rows]),
         keys=keys,
         names=names,
         styles=styles,
-        points=points[kept],
-        confidence=np.where(checked, 1.0, np.where(ruled_out, 0.0, confidence)),
-        checked=checked,
-        ruled_out=ruled_out,
-        labels=labels.astype(object).where(labels.notna(), None).to_numpy()[kept],
+        points=points[rows],
+        confidence=np.where(agreement > 0, 1.0, confidence)[upheld],
+        checked=agreement[upheld] > 0,
+        labels=labels.astype(object).where(labels.notna(), None).to_numpy()[rows],
         origin=origin,
         offered=(*given, "clusters"),
-        notes=(*notes, *uses.notes, *filter(None, [scorer.note]), *vectors.notices),
+        notes=(" ".join(notes), *uses.notes, *filter(None, [scorer.note]), *vectors.notices),
     )
+
+
+def _check_groups(groups: np.ndarray, word: str) -> None:
+    if len(set(groups)) < 2:
+        raise CtxvizError(
+            f"The uses of “{word}” that have a sense are all in one group. Choose another word or column."
+        )
 
 
 def _uses_of_the_word(view: ChangeOptions) -> GroupedUses:

@@ -17,10 +17,12 @@ from ctxviz.figures.change import maps_figure, shares_figure
 from ctxviz.figures.map.points import by_category
 from ctxviz.figures.theme import GREY, Style
 from ctxviz.figures.typeset import Cell, TypesetTable
-from ctxviz.runtime.wording import counted
+from ctxviz.runtime.wording import counted, percent
 from ctxviz.views.base import Result
 from ctxviz.views.change.options import ChangeOptions
+from ctxviz.views.change.ranking import FEW_USES
 from ctxviz.views.change.senses import word_senses
+from ctxviz.views.site_wording import static_warning
 
 SENSES_DRAWN = 6
 MAPS_DRAWN = 12
@@ -115,8 +117,6 @@ class WordChange:
             blocks.append(((head, *lines[0]), *lines[1:]))
         rule = f"A use dates its sense only if a person checked it or its confidence is {SURE:.0%} or more."
         rules = [rule, *self._about_doubtful_uses()] if dated else []
-        if ruled_out := int(self.found.ruled_out.sum()):
-            rules.append(f"Ruled out, as a person gave another sense: {counted(ruled_out, 'use')}.")
         sampled = ("Earlier or later uses may lie outside the sample.",) if dated and self.uses.is_sample else ()
         return Result(
             title=f"{'Earliest and latest' if dated else 'Surest'} uses of each sense of “{self.word}”",
@@ -138,7 +138,6 @@ class WordChange:
         picks = []
         for sense in self.shown:
             rows = np.flatnonzero(found.senses == sense)
-            rows = rows if found.ruled_out[rows].all() else rows[~found.ruled_out[rows]]
             dating = dating_examples(rows, self._years, found.confidence)
             picks += dating or typical_examples(rows, self.uses.groups, found.confidence)[:MAPS_DRAWN]
         rows = np.array([row for row, _ in picks])
@@ -187,19 +186,32 @@ class WordChange:
         return notes
 
     def _changes_in_words(self) -> str:
+        if self.found.origin == "clusters" and self.view.info.is_static:
+            return static_warning(self.view.info)
         if len(self.found.keys) == 1:
-            return f"All {len(self.uses.data):,} uses have one sense, in every group."
+            size = len(self.uses.data)
+            if self.found.origin == "clusters":
+                return f"The model does not divide these {size:,} uses into senses, so it shows no change."
+            return f"All {size:,} uses that are counted have one sense, in every group."
         if not self.changes:
-            return "No sense’s share differs between the groups by more than chance would give."
+            return self._no_change_in_words()
         said = [self._change_in_words(change) for change in self.changes[:_CHANGES_NAMED]]
         more = f" {counted(len(self.changes) - len(said), 'other sense')} changed too." * (
             len(self.changes) > len(said)
         )
         return " ".join(said) + more + (self._gap_in_words() if self.uses.grouping.is_time else "")
 
+    def _no_change_in_words(self) -> str:
+        sizes = pd.Series(self.uses.groups).value_counts()
+        # Groups with an order are tested as two halves, in which a rise and a fall cancel out.
+        halves = self.uses.grouping.ordered and len(sizes) > 2
+        between = "the earlier and the later half of the uses" if halves else "the groups"
+        few = f", but with only {sizes.sum()} uses even a large difference may not show" * bool(sizes.sum() < FEW_USES)
+        return f"No sense’s share differs between {between} by more than chance would give{few}."
+
     def _change_in_words(self, change: SenseChange) -> str:
         grouping, name = self.uses.grouping, self.found.names[self.found.keys[change.sense]]
-        there, elsewhere = _percent(change.share_there), _percent(change.share_elsewhere)
+        there, elsewhere = percent(change.share_there), percent(change.share_elsewhere)
         group = grouping.names[change.groups[0]]
         group = f"{grouping.column} {group}" if len(group) < 4 else group
         if not grouping.ordered:
@@ -218,6 +230,8 @@ class WordChange:
             if role and len(ends := table[(table["sense"] == key) & table["role"].str.contains(role)]):
                 name, when = self.found.names[key], ends["when"].iloc[0]
                 return f"The {role} sure use of “{name}” here is from {when}.{self._gap_in_words()}"
+        if not table["role"].str.contains("earliest").any():
+            return "No use is sure enough to date its sense. These are the likeliest, and are worth checking."
         check = "; the doubtful ones are worth checking" if table["role"].isin(list(_ROLES)).any() else ""
         return f"These are the first and last sure uses in this data, not in the language{check}.{self._gap_in_words()}"
 
@@ -231,7 +245,3 @@ def example_cells(example: dict) -> tuple[str, str, MarkedSentence, str]:
         confidence += f", labelled “{example['label']}”"
     role = _ROLES.get(example["role"], "" if example["role"] == "surest" else example["role"].capitalize())
     return example["when"], role, line, confidence
-
-
-def _percent(share: float) -> str:
-    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"

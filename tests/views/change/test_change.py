@@ -121,6 +121,8 @@ def test_labels_settle_a_doubtful_use_of_a_sense_that_has_another_name(home, tmp
     finance = result.table.query("sense == 'finance'").set_index("role")
     assert finance.at["earliest", "when"] == earliest and "earlier" not in finance.index
     assert any("Ruled out" in note for note in result.notes) == (label == "shore")
+    shares = replace(view, show="shares", by="year", span=100).run().table.query("sense == 'finance'")
+    assert shares["uses"].iloc[0] == (label == "money")
 
 
 def test_a_long_stretch_without_uses_is_named(view, tmp_path):
@@ -130,6 +132,35 @@ def test_a_long_stretch_without_uses_is_named(view, tmp_path):
     for show in ("shares", "examples"):
         assert f"no use here between {last} and 1950" in replace(view, word=("bank",), show=show).run().summary
         assert "no use here between" not in replace(even, word=("bank",), show=show).run().summary
+
+
+def test_no_change_is_claimed_only_of_what_was_compared(view, tmp_path):
+    def said(uses, **options):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.csv"
+        return saved(uses, path, **{"word": ("bank",), "show": "shares"} | options).run().summary
+
+    bank = dated_uses().query("word == 'bank'").reset_index(drop=True)
+    turn = bank.groupby("sense").cumcount()
+    came_and_went = bank.assign(
+        year=np.where(bank["sense"] == "finance", 1900 + 30 * (turn % 2), 1870 + 90 * (turn % 2))
+    )
+    assert "between the earlier and the later half of the uses by more than chance would give." in said(came_and_went)
+    assert "between the groups by more than chance would give." in said(bank.assign(era=turn % 2), by="era")
+    assert "with only 4 uses even a large difference may not show" in said(bank[turn < 2], by="era")
+    assert "even a large difference may not show" in said(bank[turn < 2], by="era", show="ranking")
+    assert "may not show" not in view.run().summary
+    assert "does not divide these 3 uses" in said(bank[turn < 2].head(3).drop(columns="sense"), by="era")
+
+    (static := tmp_path / "static.txt").write_text("bank 1 0 0\nbanks 0.9 0.1 0\nriver 0 0 1\n")
+    for show in ("ranking", "shares"):
+        assert "sees forms here, not senses" in said(bank, model=str(static), senses="clusters", show=show)
+
+
+def test_no_use_is_called_sure_where_none_is(view, monkeypatch):
+    view = replace(view, word=("bat",), show="examples")
+    assert "first and last sure uses" in view.run().summary
+    monkeypatch.setattr("ctxviz.analysis.change.examples.SURE", 1.1)
+    assert view.run().summary.startswith("No use is sure enough")
 
 
 def test_dates_are_compared_before_genres_and_their_bins_are_named(tmp_path):
