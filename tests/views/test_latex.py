@@ -5,19 +5,27 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
+import transformers
 
 import ctxviz
+from ctxviz.data.dataset_source import DatasetSource
 from ctxviz.figures.export.sheet import SheetOptions
-from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.codec import options_of
 from ctxviz.views.curves.view import CurvesView
+from ctxviz.views.data_view import ModelView
 from ctxviz.views.map import MapView
 from ctxviz.views.registry import view_classes
-from ctxviz.views.sources import register
+from ctxviz.views.senses.tags.examples import tag_examples
+from ctxviz.views.senses.tags.tagging import tag_word
+from ctxviz.views.sources import open_source, register
 from ctxviz.views.talk.exports import export
 from ctxviz.views.uses import UsesView
+from ctxviz.workspace import datasets
+from ctxviz.workspace.labels.editor import LabelEditor
+from tests.models.tiny import save_tiny
 from tests.support import SMALL_MODEL
 
 PAPER = r"""\documentclass[11pt,twocolumn]{article}
@@ -45,26 +53,39 @@ def faults(tables, folder):
     return [(part.partition("\n")[0], found) for part in log.split("TABLE ") for found in bad.findall(part)]
 
 
-def every_view():
-    """Each section of each kind of view, but for those that fit or patch many times over."""
+@pytest.fixture
+def bank(home, tmp_path):
+    """The options of data that has all that any view needs: senses, dates, rated pairs, labels and tags."""
+    uses = ctxviz.read("starter", word="bank").uses[["word", "sentence", "start", "end", "sense"]]
+    uses = uses.assign(year=1850 + 100 * (uses.index % 2), split=["train", "train", "train", "test"] * 8)
+    uses = ctxviz.Dataset.build(uses).uses
+    first, second = (uses.iloc[rows].reset_index() for rows in np.triu_indices(len(uses), 1))
+    same = first["sense"] == second["sense"]
+    pairs = pd.DataFrame({"id1": first["id"], "id2": second["id"], "same": same, "rating": 1.0 + 3 * same})
+    data = datasets.store(DatasetSource(ctxviz.Dataset.build(uses, pairs, name="Banks")))
+    for name in ("Ann", "Bo"):
+        for sense, rows in uses.groupby("sense"):
+            LabelEditor(data, "bank", name).label(rows, name=sense, mode="bulk")
+    model = str(save_tiny(tmp_path / "tiny", auto=transformers.AutoModelForMaskedLM, max_position_embeddings=128))
+    tag_word(open_source(data), "bank", tag_examples(data, "bank"), ModelView(model=model))
+    return {"data": data, "word": ("bank",), "model": model}
+
+
+def every_view(bank):
+    """Each section of each kind of view."""
     for kind, view_class in view_classes().items():
-        view = view_class(model=SMALL_MODEL, word=("bank",))
         options = options_of(view_class)
+        given = {"test": "split=test", "pairs": 4} | bank
+        view = view_class(**{name: value for name, value in given.items() if name in options})
         name = next((name for name in ("show", "probe") if name in options), None)
         for choice in options[name].choices if name else [None]:
-            if choice not in ("mix", "pos", "both", "patching"):
-                yield f"{kind} {choice}", replace(view, **{name: choice}) if name else view
+            yield f"{kind} {choice}", replace(view, **{name: choice}) if name else view
 
 
-def test_every_views_table_compiles_and_fits(tmp_path):
-    tables = {}
-    for name, view in every_view():
-        try:
-            result = view.run()
-        except CtxvizError:  # it needs ratings, people's labels or the like
-            continue
-        tables |= {f"{name} {size}": tex_of(result, size) for size in ("page", "column")}
-    assert len(tables) >= 40
+def test_every_views_table_compiles_and_fits(bank, tmp_path):
+    results = {name: view.run() for name, view in every_view(bank)}
+    tables = {f"{name} {size}": tex_of(each, size) for name, each in results.items() for size in ("page", "column")}
+    assert {"probes mix", "probes pos", "probes both", "curves patching", "senses-tags None"} < set(results)
     assert all(r"\label{tab:" in tex for tex in tables.values())
     assert faults(tables, tmp_path) == []
 
