@@ -19,7 +19,7 @@ from ctxviz.views.typed import typed_uses
 
 MOST_USES = 200
 MOST_WORDS = 100  # of one sentence, each of which costs a pass through the model
-_ROUNDING = 1e-6  # a smaller distance is no movement
+_LEAST_NAMED = 0.0005  # a smaller distance would read as 0.000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +62,8 @@ class Influence(DataView):
         if info.left_to_right:
             notes.append(f"{info.name} reads left to right, so no word after the target can move it.")
         use, first = tables[0]
+        if len(tables) > 1:
+            notes.append(f"The figure is of the first of {len(tables)} uses; the table has them all.")
         target = written_form(use.sentence, spans_of(use._asdict()))
         wanted = {*(self.sublayer or default_sublayers(info.sites)), site.sublayer}
         drawn = [sublayer for sublayer in sublayers_of(info.sites) if sublayer in wanted]
@@ -134,6 +136,6 @@ def at_site(table: pd.DataFrame, site: Site) -> pd.DataFrame:
 
 def _finding(table: pd.DataFrame, site: Site) -> str:
     strongest = at_site(table, site).nlargest(2, "distance")
-    named = [f"“{row.word}” ({row.distance:.3f})" for row in strongest.itertuples() if row.distance > _ROUNDING]
-    finding = f"it depends most on {', then '.join(named)}" if named else "no word moves it"
+    named = [f"“{row.word}” ({row.distance:.3f})" for row in strongest.itertuples() if row.distance > _LEAST_NAMED]
+    finding = f"it depends most on {', then '.join(named)}" if named else "no word moves it by as much as 0.001"
     return f"At {in_words(site)} {finding}."

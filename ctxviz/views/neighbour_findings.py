@@ -4,41 +4,55 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ctxviz.runtime.wording import counted
+from ctxviz.runtime.wording import counted, percent
 from ctxviz.views.site_wording import layers_in_words, listed
+from ctxviz.views.typed import LETTERS
 
-_ORDINALS = ("first", "second", "third")
+_ORDINALS = dict(
+    zip(LETTERS, ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"), strict=True)
+)
 
 
-def finding(hits: pd.DataFrame, column: str, names: Mapping[str, str], searched: int) -> str:
-    """Each source's commonest sense or word (`column`) among its neighbours; without any, how far they overlap.
+def finding(hits: pd.DataFrame, pool: pd.DataFrame, column: str, names: Mapping[str, str]) -> str:
+    """The sense or word (`column`) of most of each source's neighbours; if that tells nothing, how far they overlap.
 
-    `hits` is `nearest`'s table, from a search among `searched` uses.
+    `hits` is `nearest`'s table, from a search among the uses `pool`.
     """
+    cosines = f"likeness up to {hits['similarity'].max():.2f}"
+    if len(pool) <= hits.groupby("query").size().max() + 1:
+        return f"with only {counted(len(pool), 'use')} to search, each source gets nearly all ({cosines})"
+    if column not in pool or pool[column].nunique() < 2 or hits[column].isna().all():
+        return f"{_overlap(hits)} ({cosines})"
     parts = []
-    for ordinal, (_, own) in zip(_ORDINALS, hits.groupby("query")[column], strict=False):
-        if len(counts := own.value_counts()):
-            leading = [f"“{names.get(value, value)}”" for value in counts.index[counts == counts.iloc[0]]]
-            share = f"all {len(own)}" if counts.iloc[0] == len(own) > 1 else f"{counts.iloc[0]} of {len(own)}"
-            if len(leading) > 2:
-                parts.append(f"of no one {column} for the {ordinal}")
-            else:
-                parts.append(f"{listed(leading, 'or')} for the {ordinal} ({share}{' each' * (len(leading) > 1)})")
-    return f"the nearest are {' and '.join(parts)}" if parts else _overlap(hits, searched)
+    for letter, own in hits.groupby("query")[column]:
+        counts, source = own.value_counts(), f"for the {_ORDINALS[str(letter)]}"
+        if 2 * counts.sum() <= len(own):
+            parts.append(f"too seldom labelled to tell {source}")
+        elif 2 * (count := counts.iloc[0]) <= len(own):
+            parts.append(f"of no one {column} {source}")
+        else:
+            share = f"all {count}" if count == len(own) > 1 else f"{count} of {len(own)}"
+            parts.append(f"“{names.get(counts.index[0], counts.index[0])}” {source} ({share})")
+    return f"the nearest are {listed(parts)}"
 
 
-def _overlap(hits: pd.DataFrame, searched: int) -> str:
+def chance_notes(pool: pd.DataFrame, names: Mapping[str, str]) -> list[str]:
+    """What neighbours drawn at random would be."""
+    if "sense" not in pool or len(counts := pool["sense"].value_counts()) < 2:
+        return []
+    name = names.get(counts.index[0], counts.index[0])
+    return [f"By chance, {percent(counts.iloc[0] / len(pool))} of the neighbours would be “{name}”."]
+
+
+def _overlap(hits: pd.DataFrame) -> str:
     found = [set(ids) for _, ids in hits.groupby("query")["id"]]
-    cosines = f"cosines up to {hits['similarity'].max():.2f}"
     if len(found) == 1:
-        return f"the source’s neighbours have {cosines}"
-    if searched <= max(map(len, found)) + 1:
-        return f"there are only {counted(searched, 'use')} to search, so each source gets all it can ({cosines})"
+        return "the neighbours are listed nearest first"
     if all(each == found[0] for each in found):
-        return f"the sources find the same neighbours too ({cosines})"
+        return "the sources find the same neighbours too"
     if shared := int((hits["id"].value_counts() > 1).sum()):
-        return f"the sources share {shared} of their {hits['id'].nunique()} neighbours ({cosines})"
-    return f"each source finds its own ({cosines})"
+        return f"the sources share {shared} of their {hits['id'].nunique()} neighbours"
+    return "each source finds its own"
 
 
 def replacement_finding(new_by_layer: Mapping[int, float]) -> str:

@@ -23,14 +23,15 @@ from ctxviz.models.sites import Site, counterpart, default_site, find_site, in_w
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Command, NavigationEntry, Result, option
 from ctxviz.views.data_view import WORD_OR_DATA, DataNeeded, DataView
-from ctxviz.views.neighbour_findings import finding, replacement_finding
+from ctxviz.views.neighbour_findings import chance_notes, finding, replacement_finding
 from ctxviz.views.sense_space import SENSE_SPACE, has_sense_space, sense_space_vectors
 from ctxviz.views.typed import examples, typed_uses
 
 MOST_WORDS_SEARCHED = 20_000
 _STATIC_WORDS = 10
 _GLOSS_LENGTH = 30  # characters
-_STATIC_SUMMARY = "A static vector has the same neighbours in every sentence"
+_STATIC_SUMMARY = "Without context (a static vector), a written form has the same neighbours in every sentence"
+_BEFORE_CONTEXT = "no context has arrived, so only form and position decide"
 _COLUMNS = (
     *("query", "rank", "id", "word", "sentence", "start", "end", "sense", "similarity"),
     *("layer", "sublayer", "model", "kind"),
@@ -122,7 +123,9 @@ class NeighboursView(DataView):
                 notes += [self._searched(pool), *notices]
                 if len(hits[0]):
                     where = in_words(own[0]) + (f" in {view.info.name}" if len(views) > 1 else "")
-                    findings[view.model] = f"at {where}, {finding(hits[0], self._grouped_by, names, len(pool))}"
+                    said = finding(hits[0], pool.uses, self._grouped_by, names) if own[0].layer else _BEFORE_CONTEXT
+                    findings[view.model] = f"at {where}, {said}"
+                    notes += chance_notes(pool.uses, names) if self.among == "uses" else []
                 if view.info.depth != self.info.depth and not self.info.is_static:
                     notes.append(self._depth_note(view, sites))
             rows = {query: list(near["word"]) for query, near in words.groupby("query", sort=False)}
@@ -163,7 +166,7 @@ class NeighboursView(DataView):
         )
 
     def _searched(self, pool: Dataset) -> str:
-        measure = "Cosine" if self.normalise == "none" else f"Cosine of {self.normalise}d vectors"
+        measure = "Likeness (cosine)" + ("" if self.normalise == "none" else f" of {self.normalise}d vectors")
         if self.among == "uses":
             return f"{measure} in the full space, among {len(pool):,} uses; a source is never its own neighbour."
         return (

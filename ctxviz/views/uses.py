@@ -35,7 +35,7 @@ class UsesView(DataView):
         excerpt = f"{_LINES_ON_A_SLIDE} of {len(data):,} uses" if len(data) > _LINES_ON_A_SLIDE else ""
         return Result(
             title=f"“{words[0]}” in {data.name}" if len(words) == 1 else f"{len(words):,} words in {data.name}",
-            summary=_summary(data),
+            summary=_summary(data, balanced=self.balance and bool(data.total)),
             table=data.uses,
             typeset=self._first_lines(data),
             notes=glosses,
@@ -85,14 +85,17 @@ class UsesCommandView(UsesView):
         return [f"Forms: {listed}."] if self.word else []
 
 
-def _summary(data: Dataset) -> str:
+def _summary(data: Dataset, *, balanced: bool) -> str:
     amount = f"A seeded sample of {len(data):,} of {data.total:,} uses" if data.total else counted(len(data), "use")
     if data.pairs is not None and len(data.pairs):
         amount += f" in {counted(len(data.pairs), 'pair')}"
     if not data.has_senses:
         return f"{amount}, with no sense labels."
     sizes = data.uses.groupby(["word", "sense"]).size().sort_values(ascending=False)
-    labelled = f"{amount}, labelled with {counted(len(sizes), 'sense')}"
+    some = f"{sizes.sum():,} of the uses " * bool(sizes.sum() < len(data))
+    labelled = f"{amount}, {some}labelled with {counted(len(sizes), 'sense')}"
+    if balanced:
+        return f"{labelled} and balanced between them."
     if len(sizes) == 1 or sizes.iloc[0] == sizes.iloc[1] or data.uses["word"].nunique() > 1:
         return f"{labelled}."
     return f"{labelled}; the most frequent, with {sizes.iloc[0]:,}, is “{sense_names(data)[sizes.index[0][1]]}”."

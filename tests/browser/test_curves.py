@@ -16,7 +16,7 @@ def test_a_click_on_a_words_row_opens_its_curves(page, server):
     page.mouse.move(column["x"], row["y"] + row["height"] / 2)
     expect(page.locator(".hoverlayer")).to_contain_text("run")
     page.mouse.click(column["x"], row["y"] + row["height"] / 2)
-    expect(page.get_by_role("heading", name="Similarity by layer and sub-layer")).to_be_visible()
+    expect(page.get_by_role("heading", name="How alike the uses are")).to_be_visible()
     settle(page)
 
     assert query_of(page)["word"] == ["run"]
@@ -27,7 +27,7 @@ def test_a_click_on_a_words_row_opens_its_curves(page, server):
 
 def test_every_figure_opens(page, server):
     visit(page, server.link("curves", word="bank"))
-    headings = {"Steps": "moves the stream", "Baseline": "unrelated", "Position": "position", "Length": "length"}
+    headings = {"Steps": "moves the word", "Baseline": "unrelated", "Position": "position", "Length": "length"}
     for figure, heading in headings.items():
         page.get_by_role("radio", name=figure).click()
         expect(page.get_by_role("heading", name=heading)).to_be_visible()

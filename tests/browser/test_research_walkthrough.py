@@ -80,11 +80,13 @@ def test_from_semcor_to_a_figure_and_a_table(page, server, semcor):
         best = max(value for site, value in auc.items() if site[1] == "output")
         # So few uses may show no site to be better than chance; the best AUC is named either way.
         claim = re.compile(rf"in {name} at [^(]+\(AUC (up to )?{best:.2f}\)|AUC up to {best:.2f} in {name}")
-        expect(page.get_by_text("The lower SubLayerSim")).to_contain_text(claim)
+        expect(page.get_by_text("The lower their likeness")).to_contain_text(claim)
         assert drawn[name][1:] == pytest.approx([auc[site] for site in auc if site[1] == "output"], abs=1e-3)
 
     latex = download(page, "curves-summary", "LaTeX").read_text(encoding="utf-8")
-    highest = [[float(cell) for cell in row.split("&")] for row in re.findall(r"Highest AUC\}? &(.*)\\\\", latex)]
+    highest = [
+        [float(cell) for cell in row.split("&")] for row in re.findall(r"Highest separation\}? &(.*)\\\\", latex)
+    ]
     expected = [[max(auc[site] for site in auc if site[1] == name) for name in SUBLAYERS] for auc in aucs.values()]
     np.testing.assert_allclose(highest, expected, atol=1e-3)
     assert f"{len(frequent)} uses of" in latex

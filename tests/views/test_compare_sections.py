@@ -37,7 +37,7 @@ def test_two_senses_are_called_two_and_get_a_place():
     assert result.title == "Two senses of “bank”"
     assert result.table["same"].iloc[0] == pytest.approx(ctxviz.compare(vectors_of(*TWO))["same"].iloc[0], abs=1e-5)
     assert "below the band" in result.summary
-    assert replace(VIEW, show="sublayers").run().title == "Where “bank” takes on its meaning"
+    assert replace(VIEW, show="sublayers").run().title == "Where the two uses of “bank” part"  # it has no sense space
 
 
 def test_one_sense_is_called_one_and_gets_no_place():
@@ -57,6 +57,7 @@ def test_the_sense_space_names_the_place_and_the_words_where_the_whole_vector_po
     seal = ("The [[seal]] dived under the ice to catch a fish.", "The king pressed his [[seal]] into the hot wax.")
     view = CompareView(model=BERT, sentence=seal, site=Site(9, "output"))
     where = replace(view, show="sublayers").run()
+    assert where.title == "Where “seal” takes on its meaning"
     sense, vector = where.summary.split("Its whole vector")
     assert "attention 1" in sense and "feed-forward 12" not in sense and "feed-forward 12" in vector
     rows = where.table.iloc[[0, 9, 22]]

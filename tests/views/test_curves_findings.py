@@ -61,7 +61,7 @@ def test_the_sentence_names_the_tied_sites_among_those_drawn():
     [
         ("overview", "No site drawn tells"),
         ("senses", "do not clearly part"),
-        ("summary", "no mean AUC is clearly above chance"),
+        ("summary", "nowhere clearly above chance"),
         ("heads", "No head tells"),
     ],
 )

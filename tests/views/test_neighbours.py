@@ -65,7 +65,7 @@ def test_sense_keys_are_shown_with_their_glosses():
     data = register(ctxviz.read(pd.DataFrame({"sentence": sentences, "sense": "play%1:10:01::", "gloss": "a drama"})))
     result = replace(VIEW, data=data).run()
     assert result.typeset.blocks[1][0][-1].text == "a drama (play%1:10:01::)"
-    assert "a drama" in result.summary
+    assert "a drama" not in result.summary  # with one sense, the neighbours could have no other
 
 
 def test_static_neighbours_keep_the_letter_case_for_a_model_that_does(tmp_path):

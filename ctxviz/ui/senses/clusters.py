@@ -18,7 +18,7 @@ from ctxviz.ui.result import show
 from ctxviz.ui.senses.cards import show_card, show_set_apart
 from ctxviz.ui.senses.session import AnnotationSession
 from ctxviz.views.senses.cluster_agreement import BestSiteView, ContingencyView
-from ctxviz.views.senses.clusters import ClustersView, clusters_summary, less_sure_note
+from ctxviz.views.senses.clusters import ClustersView, all_labelled, clusters_summary, less_sure_note
 
 MOST_CLUSTERS = 20
 _AUTOMATIC = "Automatic"
@@ -62,7 +62,7 @@ def show_clusters(session: AnnotationSession) -> None:
 
 def _show_summary(session: AnnotationSession) -> None:
     if session.uses["use_key"].isin(session.snapshot.by(session.annotator)).all():
-        text.summary(f"You have labelled all {counted(len(session.data), 'use')} of “{session.word}”.")
+        text.summary(all_labelled(session.data, filtered=bool(session.view.selection.filters)))
         st.button("Check the doubtful ones", type="primary", on_click=partial(session.state.set, step="review"))
     else:
         text.summary(clusters_summary(session.analysis, session.view.k))

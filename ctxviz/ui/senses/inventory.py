@@ -125,7 +125,7 @@ def _propose_split(session: AnnotationSession, sense: Sense) -> None:
     part = session.analysis.split(rows) if len(rows) > 1 else rows[:0]
     if len(part):
         session.open_lines(session.uses.iloc[part], "Split")
-        apart = f"These {len(part):,} of {len(rows):,} uses stand apart."
+        apart = f"If it is two senses, these {len(part):,} of {len(rows):,} uses are the likeliest second."
         notify(f"{apart} Untick any that should stay, then press N to name the rest.", lasting=True)
     else:
         notify(f"“{sense.name}” has too few different uses here to split.", lasting=True)

@@ -16,7 +16,8 @@ from ctxviz.views.site_wording import listed
 from ctxviz.views.typed import LETTERS
 
 _NAMED = 3
-_BESIDE_THE_FIRST = 0.5  # a second word is named if it adds this share of what the first does
+_LEAST_NAMED = 0.005  # of the way; less would read as 0%
+_BESIDE_THE_FIRST = 0.5  # a word is named if it adds this share of what the first does
 _QUIET = 0.35  # of what the head adds in the other sentence
 
 
@@ -27,8 +28,9 @@ def heads(comparison: Comparison) -> Result:
         summary = f"No head tells the two apart: {comparison.why_identical}."
     elif comparison.verdict == "one sense":
         summary = f"{comparison.caveat}No head is named, since there are no senses to tell apart."
+    elif (strongest := _strongest(table[table["exact"]], "effect")).empty:
+        summary = f"{comparison.caveat}No head by itself moves {one} even 1% of the way to {other}.{_on_sense(table)}"
     else:
-        strongest = table[table["exact"]].nlargest(_NAMED, "effect")
         together = comparison.tracer.effects([tuple(parts_in(strongest))])["effect"][0]
         summary = (
             f"{comparison.caveat}Of {len(table)} heads, those that move {one} furthest toward {other} are "
@@ -36,7 +38,7 @@ def heads(comparison: Comparison) -> Result:
             f"{_on_sense(table)}"
         )
     if not comparison.tracer.identical:
-        notes.append("A cell is the effect of patching one head; 11.8 is head 8 of layer 11.")
+        notes.append(f"A cell is the effect of swapping one head for {other}’s (patching); 11.8 is head 8 of layer 11.")
         if not table["exact"].all():
             notes.append(
                 f"Patching every head would be slow here, so effects are estimated from gradients. The {CHECKED_HEADS} "
@@ -63,13 +65,7 @@ def head(comparison: Comparison) -> Result:
         letter, start = LETTERS[row], comparison.targets[row].start
         tables.append(words.assign(id=letter, layer=part.layer, head=part.head)[["id", "layer", "head", *words]])
         panels.append(WordBars(row, words.assign(bar=words["added"] / largest, mark=words["attention"]), start))
-        first = words[words["added"] >= _BESIDE_THE_FIRST * words["added"].max()].nlargest(2, "added")
-        names = [
-            "the target itself" if is_target else f"“{word}”"
-            for word, is_target in zip(first["word"], first["start"].fillna(-1) == start, strict=True)
-        ]
-        quiet = words["added"].sum() < _QUIET * largest
-        findings.append(f"in {letter} it adds little" if quiet else f"in {letter} it draws most on {listed(names)}")
+        findings.append(f"in {letter} it {draws_on(words, start, largest)}")
     notes = [
         "What a word adds is its attention times the length of its value after the output projection, as a share of "
         "the larger of the two sentences’ totals."
@@ -85,10 +81,27 @@ def head(comparison: Comparison) -> Result:
     )
 
 
+def draws_on(words: pd.DataFrame, target_start: int, largest_total: float) -> str:
+    """From a table of `head_sources`."""
+    if words["added"].sum() < _QUIET * largest_total:
+        return "adds little"
+    first = words[words["added"] >= _BESIDE_THE_FIRST * words["added"].max()].sort_values("added", ascending=False)
+    if len(first) > _NAMED:
+        return f"draws on {len(first)} words much alike"
+    names = [
+        "the target itself" if is_target else f"“{word}”"
+        for word, is_target in zip(first["word"], first["start"].fillna(-1) == target_start, strict=True)
+    ]
+    return f"draws most on {listed(names)}"
+
+
+def _strongest(table: pd.DataFrame, measure: str) -> pd.DataFrame:
+    return table[table[measure] > _LEAST_NAMED].nlargest(_NAMED, measure)
+
+
 def _on_sense(table: pd.DataFrame) -> str:
-    if "sense_effect" not in table:
+    if "sense_effect" not in table or (strongest := _strongest(table, "sense_effect")).empty:
         return ""
-    strongest = table.nlargest(_NAMED, "sense_effect")
     among = "" if table["exact"].all() else ", of those patched exactly,"
     return f" The heads that move its sense most{among} are {_with_shares(strongest, 'sense_effect')}."
 

@@ -42,8 +42,9 @@ def lens(comparison: Comparison) -> Result:
         for row, words in zip(rows, both, strict=True)
         for rank, (word, probability) in enumerate(words, 1)
     ]
+    reading = f"What is expected after {comparison.word}" if info.left_to_right else f"What {comparison.word} reads as"
     return Result(
-        title=f"What {comparison.word} reads as, layer by layer" if sites else f"Substitutes for {comparison.word}",
+        title=f"{reading}, layer by layer" if sites else f"Substitutes for {comparison.word}",
         summary=_summary(comparison, site if sites else None, lists),
         table=pd.DataFrame(table, columns=_COLUMNS).astype({"layer": "Int64"}),
         typeset=_typeset(comparison, site, lists),
@@ -67,8 +68,10 @@ def _summary(comparison: Comparison, site: Site | None, lists: dict[Site | None,
     if comparison.verdict == "identical":
         return f"The two read alike at every layer: {comparison.why_identical}."
     (one, other), (first, second) = sorted(comparison.letters), ([word for word, _ in words] for words in lists[site])
-    shared = f"{len(set(first) & set(second)) or 'none'} of their first {_SHOWN} words"
-    if site is None or not (first and second):
+    if not (first and second):
+        return f"{comparison.caveat}The model offers no other word for {one if second else other} here."
+    shared = f"{len(set(first) & set(second)) or 'none'} of their first {max(len(first), len(second))} words"
+    if site is None:
         return f"{comparison.caveat}The two share {shared}."
     verb = "points to a next word" if comparison.info.left_to_right else "reads, its own forms aside, most like"
     return (
@@ -79,8 +82,8 @@ def _summary(comparison: Comparison, site: Site | None, lists: dict[Site | None,
 
 def _notes(comparison: Comparison) -> tuple[str, ...]:
     method = (
-        "A logit lens: each layer’s vector goes through the head that was trained for the last layer, so early "
-        "layers read poorly."
+        "Each layer’s vector is turned into words as the last layer’s would be (a logit lens), so early layers read "
+        "poorly."
     )
     if not comparison.info.heads:
         return (f"ctxviz does not know the inner parts of {comparison.info.name}, so it cannot read its layers.",)

@@ -12,6 +12,7 @@ from ctxviz.extraction.patching import why_no_parts
 from ctxviz.figures.theme import UNLABELLED
 from ctxviz.figures.typeset import Cell, TypesetTable
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import percent
 from ctxviz.views.base import Result
 from ctxviz.views.compare.comparison import Comparison, uses_of_targets
 
@@ -60,8 +61,8 @@ def neurons(comparison: Comparison) -> Result:
     share = np.square(difference[chosen]).sum() / np.square(difference).sum()
     return Result(
         title=title,
-        summary=f"{comparison.caveat}These {len(chosen)} of the layer’s {len(first):,} feed-forward neurons differ "
-        f"most between {one} and {other}, and carry {share:.0%} of the squared difference.",
+        summary=f"{comparison.caveat}Of the layer’s {len(first):,} feed-forward neurons, these lean furthest toward "
+        f"{one} and toward {other}, {_EACH_WAY} each way. They carry {percent(share)} of the squared difference.",
         table=pd.concat(tables, ignore_index=True),
         typeset=_typeset(comparison, tables, pool),
         notes=(f"The examples are taken from {searched}. Neurons count from 1.",),

@@ -8,6 +8,7 @@ import pandas as pd
 from ctxviz.analysis.pairs import Pairs
 from ctxviz.analysis.senses.verdict import pair_scorer
 from ctxviz.analysis.similarity import Similarities, site_frame
+from ctxviz.data.tokens import fold
 from ctxviz.figures.curves import Curve, CurvePanel, panels_figure
 from ctxviz.figures.reference_band import fitted_to_a_phone, with_reference_band
 from ctxviz.figures.theme import DASHES, sublayer_style
@@ -50,10 +51,10 @@ def similarity(comparison: Comparison) -> Result:
         ]
     site, band = _site_on_a_curve(comparison, sublayers), same_sense_band(view)
     panels = [
-        CurvePanel("SubLayerSim: between the sentences", between, marks=[site.layer]),
-        CurvePanel("WESim: to the embedding", from_embedding),
+        CurvePanel("Likeness of the two uses: SubLayerSim", between, marks=[site.layer]),
+        CurvePanel("Likeness to the bare word: WESim", from_embedding),
     ]
-    figure = panels_figure(panels, height=320, dashes={f"WESim of {LETTERS[use]}": dashes[use] for use in shown})
+    figure = panels_figure(panels, height=320, dashes={f"sentence {LETTERS[use]}": dashes[use] for use in shown})
     along = sites_along(sites, site.sublayer)
     limits = band.limits[:, [sites.index(each) for each in along]]
     tables = [
@@ -123,7 +124,9 @@ def _summary(comparison: Comparison, site: Site, cosine: float, band: np.ndarray
     }[comparison.verdict]
     low, high = band.round(2)
     side = "below" if round(cosine, 2) < low else "above" if round(cosine, 2) > high else "within"
+    # The band's pairs are written alike.
+    unlike = side == "below" and len({fold(comparison.data.forms[row]) for row in comparison.rows}) > 1
     return (
-        f"{opening}{finding} At {in_words(site)} their cosine is {cosine:.2f}, {side} the band where context alone "
-        f"leaves uses of one sense ({low:.2f} to {high:.2f})."
+        f"{opening}{finding} At {in_words(site)} their likeness (cosine) is {cosine:.2f}, {side} the band of most "
+        f"same-sense pairs ({low:.2f} to {high:.2f}){'; being written differently lowers it too' * unlike}."
     )

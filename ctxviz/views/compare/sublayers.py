@@ -22,17 +22,14 @@ def sublayers(comparison: Comparison) -> Result:
         table = tracer.sublayers()
         summary = _summary(comparison, table)
         notes = [
-            f"Patching: {one} is run with one part at its target replaced by {other}’s. A bar is the share of the way "
+            f"{one} is run with one part at its target replaced by {other}’s (patching). A bar is the share of the way "
             f"to {other} that the target’s last output then moves. Parts build on each other, so the shares do not "
             "add up to 100%. Two uses of one sense give bars too, often in the same layers."
         ]
         if comparison.space:
             notes.append(sense_effect_note(comparison.space))
-    claims_place = comparison.verdict == "two senses"
     return Result(
-        title=f"Where {comparison.word} takes on its meaning"
-        if claims_place
-        else f"What each part does to {comparison.word}",
+        title=_title(comparison, table),
         summary=summary,
         table=table,
         figure=model_diagram(table, comparison.site, faded=comparison.verdict == "one sense"),
@@ -47,6 +44,15 @@ def sense_effect_note(space: SenseSpace) -> str:
         f"A diamond, the effect on sense, is that share in the sense space. The space reads layers {layers}, which "
         "favours early parts: a late one can move only some of what it reads."
     )
+
+
+def _title(comparison: Comparison, table: pd.DataFrame) -> str:
+    """Only a place that stands out in the sense space is a place of meaning."""
+    if comparison.verdict != "two senses":
+        return f"What each part does to {comparison.word}"
+    if "sense_effect" in table and places_that_matter(table.assign(effect=table["sense_effect"])):
+        return f"Where {comparison.word} takes on its meaning"
+    return f"Where the two uses of {comparison.word} part"
 
 
 def _summary(comparison: Comparison, table: pd.DataFrame) -> str:
@@ -78,6 +84,6 @@ def _finding(comparison: Comparison, table: pd.DataFrame, measure: str, subject:
     else:
         places = listed([str(parts[row]) for row in rows])
     return (
-        f"{subject} moves most in {places}: patching {'them together' if len(rows) > 1 else 'it'} takes {one} "
-        f"{together:z.0%} of the way to {other}."
+        f"{subject} moves most in {places}: swapping {'them together' if len(rows) > 1 else 'it'} for {other}’s "
+        f"takes {one} {together:z.0%} of the way to {other}."
     )

@@ -48,7 +48,7 @@ def baseline(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
     source = f"With one word chosen, unrelated words are up to {_CONTEXT_WORDS} others drawn from its sentences."
     return Result(
         title="Against unrelated words",
-        summary=f"{_finding(models, drawn)}; the adjusted similarity is what is left of SubLayerSim without that.",
+        summary=f"{_finding(models, drawn)}; the adjusted likeness is that of the uses, less this.",
         table=joined(models, tables),
         shown=joined(models, drawn).drop(columns="depth", errors="ignore"),
         figure=panels_figure(
@@ -63,14 +63,14 @@ def baseline(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
 
 def _finding(models: Sequence[ModelCurves], drawn: Sequence[pd.DataFrame]) -> str:
     if (highest := max(table["baseline"].max() for table in drawn)) < _NEGLIGIBLE:
-        return f"Unrelated words hardly point the same way here, with a mean cosine of at most {highest:.2f}"
+        return f"Unrelated words are hardly alike here, with a mean likeness (cosine) of at most {highest:.2f}"
     places = []
     for model, table in zip(models, drawn, strict=True):
         site = model.info.sites[int(table["baseline"].idxmax())]
         depth = f", {depth_in_words([site], model)}," if on_relative_depth(models) else ""
         where = "" if model.info.is_static else f" at {in_words(site)}{depth}"
         places.append(f"{table['baseline'].max():.2f}{where}{in_model(model, models)}".removesuffix(","))
-    return f"Even unrelated words point the same way: their mean cosine reaches {listed(places)}"
+    return f"Even unrelated words are alike to a degree: their mean likeness (cosine) reaches {listed(places)}"
 
 
 def _from_context(model: ModelCurves) -> np.ndarray:

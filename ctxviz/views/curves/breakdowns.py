@@ -27,6 +27,7 @@ from ctxviz.views.curves.model_curves import (
 )
 from ctxviz.views.curves.options import CurvesOptions
 from ctxviz.views.rare_senses import rare_senses_notes
+from ctxviz.views.site_wording import listed
 
 _MOST_WORDS = 60
 
@@ -52,7 +53,11 @@ def words(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
         for model, grid in zip(shown, grids, strict=True)
     ]
     notes = [f"The first {_MOST_WORDS} of {len(first):,} words; the CSV has them all."] * (len(first) > _MOST_WORDS)
-    more = " Add words in the sidebar to compare them." * (len(first) == 1)
+    words = models[0].data.uses["word"].nunique()
+    if words > len(first):
+        need = "pairs of one sense and of different senses" if view.measure == "auc" else "pairs"
+        notes.append(f"Left out for lack of {need}: {words - len(first):,} of {words:,} words.")
+    more = " Add words to compare them." * (words == 1)
     return Result(
         title="Word by word",
         summary=f"{MEASURE_NAMES[view.measure]}, a row a word: {'; '.join(findings)}.{more}",
@@ -81,10 +86,12 @@ def split(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
     observed = [_observed(view, model) for model in shown]
     panels, tables, drawn = [], [], []
     means: list[list[str]] = [[] for _ in shown]
+    left_out = []
     for name in groups.categories:
         inside = np.asarray(groups == name)
         estimates = [each.where(inside[each.first] & inside[each.second]).estimate for each in observed]
         if np.isnan(estimates[0].value).all():
+            left_out += [name] * bool(inside.any())
             continue
         panel = curve_panel(view, shown, view.measure, estimates=estimates)
         panels.append(replace(panel, title=f"{name} ({inside.sum():,} uses)"))
@@ -101,16 +108,18 @@ def split(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
     if not panels:
         raise CtxvizError(f"No two paired uses are alike in {view.show}. Pair all uses, or pick more data.")
     findings = [
-        f"at {drawn_sublayers(view, model)[-1]}{in_model(model, models)} is {', '.join(said)}"
+        f"at {drawn_sublayers(view, model)[-1]}{in_model(model, models)} averages {', '.join(said)}"
         for model, said in zip(shown, means, strict=True)
         if said
     ]
     notes = ["Only pairs whose two uses fall in the same group count, and groups differ in words and senses too."]
+    if left_out:
+        notes.append(f"Left out for lack of pairs to measure: {listed(left_out)}.")
     if len(panels) == 1:
-        notes.append(f"All pairs fall in one group, so this data cannot show an effect of {view.show}.")
+        notes.append(f"With only one group, this data cannot show an effect of {view.show}.")
     return Result(
         title="By the word's position in its sentence" if view.show == "position" else "By sentence length",
-        summary=f"Mean {MEASURE_NAMES[view.measure]} {'; '.join(findings)}." if findings else WESIM_NOTE,
+        summary=f"{MEASURE_NAMES[view.measure]} {'; '.join(findings)}." if findings else WESIM_NOTE,
         table=pd.concat(tables, ignore_index=True),
         shown=pd.concat(drawn).dropna(subset=view.measure).drop(columns="depth", errors="ignore"),
         figure=panels_figure(panels, shared_y=True),

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ctxviz.figures.curves import CurvePanel, panels_figure
 from ctxviz.figures.theme import GREY, Style
 from ctxviz.models.sites import sublayers_of
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import counted
 from ctxviz.views.base import Result
 from ctxviz.views.curves.findings import PeakWording, drawn_table, peak_sentences
 from ctxviz.views.curves.model_curves import (
@@ -20,6 +23,7 @@ from ctxviz.views.curves.model_curves import (
     full_table,
     in_model,
     sampling_note,
+    sense_pairs,
     static_notes,
     table_of,
 )
@@ -41,15 +45,22 @@ _RATINGS = PeakWording("They agree best", "No site drawn clearly does", "Spearma
 def overview(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
     first, sublayers = models[0], drawn_sublayers(view, models[0])
     measures = [measure for measure in view.panel if first.has(measure)] or ["sublayersim"]
-    findings, notes = [], [sampling_note(first.data, first.pairs, first.estimate(measures[0]))]
+    scored = sense_pairs(first.data, first.pairs)
+    pairs = scored if measures[0] == "auc" else first.pairs
+    findings, notes = [], [sampling_note(first.data, pairs, first.estimate(measures[0]))]
+    if "auc" in measures and len(scored) < len(pairs):
+        words = first.data.uses["word"].iloc[scored.first].nunique()
+        notes.append(
+            f"Sense separation rests on only {len(scored):,} of those pairs, of {counted(words, 'word')}, since it "
+            "needs labelled uses of two senses."
+        )
     if "auc" in measures and first.estimate("auc").unit != first.estimate(measures[0]).unit:
         notes.append(
-            f"Those of the AUC resample the {first.estimate('auc').unit}, for want of words or uses with two senses."
+            f"The intervals of sense separation resample the {first.estimate('auc').unit}, for want of words or uses "
+            "with two senses."
         )
     if "sublayersim" in measures:
-        findings.append(
-            f"The lower SubLayerSim, the more context has changed the word: {_first_to_last(view, models)}."
-        )
+        findings.append(f"The lower their likeness, the more a word’s uses differ: {_first_to_last(view, models)}.")
         notes += [HEIGHTS_NOTE] * (len(sublayers) > 1)
     if "auc" in measures:
         findings.append(peak_sentences(view, models, "auc", _AUC))
@@ -57,10 +68,10 @@ def overview(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
     if "wesim" in measures and {"attention", "activation"} & set(sublayers):
         notes.append(WESIM_NOTE)
     if not first.has("auc"):
-        notes.append("With no senses to tell apart, their separation is not shown.")
+        notes.append("Sense separation is not shown: it needs labelled pairs of one sense, and of different senses.")
     return Result(
-        title="Similarity by layer and sub-layer",
-        summary=" ".join(findings) or "The lower WESim, the further the word has moved from its embedding.",
+        title="How alike the uses are, layer by layer",
+        summary=" ".join(findings) or "The lower a curve, the further the uses have moved from the bare word.",
         table=full_table(models),
         shown=drawn_table(view, models, measures, ranked="auc" if "auc" in measures else ""),
         figure=panels_figure([curve_panel(view, models, measure) for measure in measures]),
@@ -101,13 +112,13 @@ def senses(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
     )
     return Result(
         title="Same sense against different senses",
-        summary="Where the two lines part, the model tells senses apart. "
+        summary="Where the two lines clearly part, the model tells senses apart. "
         + peak_sentences(view, shown, "gap", wording, last),
         table=table_of(shown, [*measures, "auc"]),
         shown=drawn_table(view, shown, measures, sublayers=last if crowded else ()),
         figure=panels_figure(panels, shared_y=True, height=320),
         notes=(
-            "Raw cosines of different sub-layers or models are not comparable, nor are their gaps; the AUC is.",
+            "Likeness, and so the gap, does not compare between sub-layers or models; sense separation (AUC) does.",
             *(static_notes(models) if len(shown) < len(models) else ()),
         ),
     )
@@ -124,7 +135,7 @@ def steps(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
         names = {"residual": "attention's step (to residual)", "output": "the feed-forward step (to output)"}
         panel = replace(panel, curves=[replace(curve, name=names[curve.name]) for curve in panel.curves])
     return Result(
-        title="How far each sub-layer moves the stream",
+        title="How far each step moves the word",
         summary="The higher a point, the more that step turns the word's vector. "
         + peak_sentences(view, shown, "step", _STEP, sublayers),
         table=table_of(shown, ["step"]).dropna(subset="step"),
@@ -141,6 +152,7 @@ def ratings(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
     first = models[0]
     if not any(model.has("spearman") for model in models):
         raise CtxvizError("These pairs have no human ratings. Open a dataset that has them, such as CPWS or DWUG.")
+    rated = first.pairs.where(np.isfinite(first.pairs.rating))
     return Result(
         title="Agreement with people",
         summary="The higher a curve, the more the model ranks pairs as people do. "
@@ -148,5 +160,5 @@ def ratings(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
         table=table_of(models, ["spearman"]),
         shown=drawn_table(view, models, ["spearman"], ranked="spearman"),
         figure=panels_figure([curve_panel(view, models, "spearman")]),
-        notes=(sampling_note(first.data, first.pairs, first.estimate("spearman")),),
+        notes=(sampling_note(first.data, rated, first.estimate("spearman")),),
     )

@@ -48,6 +48,8 @@ def peak_sentences(
 ) -> str:
     relative = not words.one_sublayer and on_relative_depth(models)
     peaks = [peak for model in models if (peak := _peak(view, model, measure, sublayers))]
+    if not peaks:
+        return "Nothing can be measured at the sites drawn."
 
     def highest(peak: ModelPeak) -> str:
         value = f"{words.name} {'up to ' * (len(peak.tied) > 1)}{np.nanmax(peak.estimate.value):.2f}".lstrip()

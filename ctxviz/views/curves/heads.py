@@ -16,7 +16,14 @@ from ctxviz.figures.typeset import Cell, TypesetTable, with_interval
 from ctxviz.models.sites import Site
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
-from ctxviz.views.curves.model_curves import CHANCE, NO_SENSES, checked_pairs, sampling_note, views_by_model
+from ctxviz.views.curves.model_curves import (
+    CHANCE,
+    NO_SENSES,
+    checked_pairs,
+    sampling_note,
+    sense_pairs,
+    views_by_model,
+)
 from ctxviz.views.curves.options import CurvesOptions
 from ctxviz.views.map.view import MapView
 from ctxviz.views.rare_senses import rare_senses_notes
@@ -52,7 +59,7 @@ def heads(view: CurvesOptions) -> Result:
             f"The best of {len(first.table):,} heads is partly lucky, so heads are picked on a seeded half of the "
             f"{first.halves_of} and scored on the other, as is their whole layer. "
             "The grid is of all the uses; an AUC of 0.5 is chance.",
-            sampling_note(data, pairs, first.auc),
+            sampling_note(data, sense_pairs(data, pairs), first.auc),
             *(f"{name} has no attention heads to read, and is left out here." for name in lacking),
             *dict.fromkeys(notices),
         ),
@@ -90,7 +97,7 @@ def _stands_out(scores: HeadSeparation) -> bool:
 
 def _finding(scores: HeadSeparation, in_model: str) -> str:
     table = scores.table
-    highest = f"the highest AUC is {table['auc'].max():.2f}"
+    highest = f"the highest separation (AUC) is {table['auc'].max():.2f}"
     if table["auc_low"].isna().all():
         return f"These uses are too few to tell one head from another{in_model}; {highest}."
     held_out = "There are too few uses to check that on held-out ones."
@@ -98,7 +105,7 @@ def _finding(scores: HeadSeparation, in_model: str) -> str:
         best = table.loc[table["rank"].idxmin()]
         held_out = (
             f"Picked as the best on half of the {scores.halves_of}, head {best['head']} of layer {best['layer']} "
-            f"has an AUC of {best['held_out']:.2f} on the other half."
+            f"scores {best['held_out']:.2f} on the other half."
         )
     if not scores.auc.beats(CHANCE["auc"]):
         return f"No head{in_model} tells the senses apart clearly better than chance: {highest}. {held_out}"
@@ -110,7 +117,7 @@ def _finding(scores: HeadSeparation, in_model: str) -> str:
     else:
         layers = layers_in_words(tied["layer"])
         which = f"The {len(tied)} outlined heads{in_model}, in {layers}, cannot be told from the best"
-    return f"{which} of {len(table):,} (AUC {table['auc'].max():.2f}). {held_out}"
+    return f"{which} of {len(table):,} at telling senses apart (AUC {table['auc'].max():.2f}). {held_out}"
 
 
 def _panel(name: str, scores: HeadSeparation) -> HeatmapPanel:
@@ -121,7 +128,7 @@ def _panel(name: str, scores: HeadSeparation) -> HeatmapPanel:
 
 
 def _held_out_table(scores: dict[str, HeadSeparation]) -> TypesetTable | None:
-    names = ("Layer", "Head", "AUC where picked", "Held out", "Its whole layer")
+    names = ("Layer", "Head", "Separation (AUC) where picked", "Held out", "Its whole layer")
     header = (*[Cell()] * (len(scores) > 1), *(Cell(name, number=True) for name in names))
     blocks = []
     for name, each in scores.items():

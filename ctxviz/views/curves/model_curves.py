@@ -24,11 +24,12 @@ _CURVES = MemoryCache(12)
 CHANCE = {"auc": 0.5, "spearman": 0.0, "gap": 0.0}
 NO_SENSES = "This needs pairs of the same sense and pairs of different senses. Label some uses on the Senses page."
 HEIGHTS_NOTE = (
-    "Sub-layers differ in how alike any two vectors are, so compare the shapes of their cosines, not heights."
+    "In some parts of a layer (sub-layers) any two words look more alike than in others, so compare the shapes of "
+    "the likeness curves, not their heights."
 )
 WESIM_NOTE = (
-    "WESim is left out for activation, which is wider than the embedding. For attention it is near zero "
-    "whatever the context, because the heads' outputs are not in the embedding's basis."
+    "Likeness to the bare word (WESim) cannot be measured at activation, and at attention it is near zero whatever "
+    "the context, since neither has the embedding’s axes."
 )
 
 
@@ -70,13 +71,20 @@ def checked_pairs(view: CurvesOptions, data: Dataset) -> Pairs:
     return pairs
 
 
+def sense_pairs(data: Dataset, pairs: Pairs) -> Pairs:
+    """Those that sense separation is over: their senses are known and, if words are scored singly, of both kinds."""
+    kinds = pd.Series(pairs.same).groupby(data.uses["word"].to_numpy(object)[pairs.first]).transform("nunique")
+    return pairs.where(np.isfinite(pairs.same) & (pairs.own | (kinds.to_numpy() > 1)))
+
+
 def sampling_note(data: Dataset, pairs: Pairs, estimate: Estimate) -> str:
     """What the measures are over, and what their intervals are about."""
     words = data.uses["word"].iloc[pairs.first].nunique()
-    whose = f"the dataset's {counted(len(pairs), 'pair')}" if pairs.own else counted(len(pairs), "pair")
-    over = f"{len(data):,} uses" if words == 1 else f"{words:,} words{'' if pairs.own else ', each weighing the same'}"
+    whose = counted(len(pairs), "listed pair") if pairs.own else counted(len(pairs), "pair")
+    uses = len(np.union1d(pairs.first, pairs.second))
+    over = f"{uses:,} uses" if words == 1 else f"{words:,} words{'' if pairs.own else ', each weighing the same'}"
     if not np.isfinite(estimate.band).any():
-        return f"Over {whose} of {over}, which are too few for an interval."
+        return f"Over {whose} of {over}: too few for an interval."
     if estimate.unit == "words":
         return f"Over {whose} of {over}. The 95% intervals resample the words, so they are about words like these."
     these = "this word" if words == 1 else "these words"

@@ -46,13 +46,16 @@ def patching(view: CurvesOptions) -> Result:
     table = pd.concat([_table(traced, data, parts, kind) for kind in means], ignore_index=True)
     count = int((traced.pairs.same == 0).sum())
     return Result(
-        title="Where uses part, by patching",
+        title="Where uses part, found by swapping (patching)",
         summary=_summary(parts, means, on_sense, table, count, traced.group_size),
         table=table,
         figure=patching_figure(
             _panels(parts, means, on_sense), _groups(table), f"{counted(traced.group_size, 'head')} together"
         ),
-        notes=(*_notes(traced, means[_CROSS], table), *[f"Only {info.name} is patched."] * bool(view.also_model)),
+        notes=(
+            *_notes(traced, means[_CROSS], table),
+            *[f"Only {info.name} is patched."] * (len(view.models_shown) > 1),
+        ),
         caption=f"{len(traced.pairs)} pairs patched",
     )
 
@@ -129,11 +132,7 @@ def _summary(
 ) -> str:
     summary = f"Over {count} cross-sense pairs, the effect on the vector is {_largest(parts, means[_CROSS])}"
     if _SAME in means and len(parts) > 2:
-        alike = np.corrcoef(means[_CROSS].value, means[_SAME].value)[0, 1]
-        profile, reading = (
-            ("much the same", ", so it shows context at work, not sense") if alike >= _ALIKE else ("a less similar", "")
-        )
-        summary += f". Same-sense pairs have {profile} profile (r = {alike:z.2f}){reading}"
+        summary += f". {against_control(np.corrcoef(means[_CROSS].value, means[_SAME].value)[0, 1])}"
     if on_sense is not None:
         summary += f". The effect on sense is {_largest(parts, on_sense)}"
     best, random = (_across_senses(table, name).iloc[0] for name in ("best heads", "random heads"))
@@ -141,6 +140,12 @@ def _summary(
         f"{summary}. The best {counted(size, 'head')} together move a held-out pair {best:z.0%} of the way, "
         f"and random ones {random:z.0%}."
     )
+
+
+def against_control(correlation: float) -> str:
+    """From the correlation, over the parts, of the effects on cross-sense and on same-sense pairs."""
+    said = f"The profile of same-sense pairs correlates with that by {correlation:z.2f}"
+    return f"{said}, so it may show any change of context, not of sense" if correlation >= _ALIKE else said
 
 
 def _across_senses(table: pd.DataFrame, patched: str) -> pd.Series:

@@ -11,6 +11,7 @@ from ctxviz.analysis.estimates import Estimate, stacked
 from ctxviz.analysis.paths import layer_stack, pair_distances
 from ctxviz.cache.key import model_key
 from ctxviz.cache.memory_cache import MemoryCache
+from ctxviz.figures.curves import MEASURE_NAMES
 from ctxviz.figures.theme import sublayer_style
 from ctxviz.figures.typeset import Cell, TypesetTable, with_interval
 from ctxviz.models.sites import default_sublayers, sublayers_of
@@ -24,11 +25,11 @@ _MOST_PAIRS_FOR_PCA = 300
 _MEANS = ("sublayersim", "wesim", "auc")
 _COLUMNS = ["sublayersim", "wesim", "squared_l2", "auc", "best_auc", "best_layer"]
 _ROWS = {
-    "sublayersim": "SubLayerSim",
-    "wesim": "WESim",
-    "squared_l2": "Squared L2 in the PCA plane",
-    "auc": "Mean AUC (sense separation)",
-    "best_auc": "Highest AUC",
+    "sublayersim": MEASURE_NAMES["sublayersim"],
+    "wesim": MEASURE_NAMES["wesim"],
+    "squared_l2": "Distance on a plane (squared L2)",
+    "auc": MEASURE_NAMES["auc"],
+    "best_auc": "Highest separation",
     "tied_layers": "Layers tied with the highest",
 }
 
@@ -49,7 +50,7 @@ def summary(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
         f"{_finding(model, list(each.index))}{in_model(model, models)}"
         for model, each in zip(shown, means, strict=True)
     ]
-    note = "Brackets are 95% intervals. Distances come from one PCA over both uses' layers"
+    note = "Brackets are 95% intervals. Distances are on one plane (PCA) through both uses' layers"
     if len(shown[0].pairs) > _MOST_PAIRS_FOR_PCA:
         note += f", on a seeded sample of {_MOST_PAIRS_FOR_PCA} pairs"
     return Result(
@@ -57,22 +58,30 @@ def summary(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
         summary=f"Averaged over the layers, {'; '.join(findings)}.",
         table=pd.concat(tables, ignore_index=True).astype({"best_layer": "Int64"}),
         typeset=TypesetTable(tuple(header), tuple(map(tuple, blocks))),
-        notes=(f"{note}. They grow with a sub-layer's scale.", *static_notes(models)),
+        notes=(
+            f"{note}. They grow with a sub-layer's scale, and likeness too has its own level in each.",
+            *static_notes(models),
+        ),
     )
 
 
 def _finding(model: ModelCurves, sublayers: list[str]) -> str:
     def best(estimate: Estimate) -> str:
         tied = estimate.tied()
-        return "no one sub-layer" if len(tied) > 1 and tied.all() else listed(np.array(sublayers)[tied], "or")
+        return "no one sub-layer" if tied.all() else listed(np.array(sublayers)[tied], "or")
 
-    finding = f"uses are least alike at {best(-_over_layers(model, 'sublayersim', sublayers))}"
+    likeness, alone = _over_layers(model, "sublayersim", sublayers), len(sublayers) == 1
+    finding = (
+        f"the likeness of uses is {likeness.value[0]:.2f}" if alone else f"uses are least alike at {best(-likeness)}"
+    )
     if not model.has("auc"):
         return finding
     auc = _over_layers(model, "auc", sublayers)
-    if auc.beats(CHANCE["auc"]):
-        return f"{finding} and senses are told apart best at {best(auc)}"
-    return f"{finding} and no mean AUC is clearly above chance"
+    if not auc.beats(CHANCE["auc"]):
+        return f"{finding} and sense separation is nowhere clearly above chance"
+    if alone:
+        return f"{finding} and sense separation is {auc.value[0]:.2f}"
+    return f"{finding} and senses are told apart best at {best(auc)}"
 
 
 def _by_layer(model: ModelCurves, measure: str, sublayer: str) -> Estimate:

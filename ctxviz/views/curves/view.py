@@ -18,6 +18,7 @@ from ctxviz.views.curves.patching import patching
 from ctxviz.views.curves.summary import summary
 
 _BENEATH_THE_OVERVIEW = ("senses", "summary")  # which gives the notices for them
+_ON_RAW_VECTORS = ("steps", "patching")
 
 
 def _of_similarities(
@@ -73,9 +74,12 @@ class CurvesView(CurvesOptions):
                 raise CtxvizError(f"There is no sub-layer {name!r}. {suggest(name, dict.fromkeys(offered))}")
         result, data = _SECTIONS[self.show](self), self.uses()
         notes = list(result.notes)
-        if self.normalise != "none":
+        # Neither the caption nor the notes may name a choice that the section ignores.
+        used = replace(self, normalise="none") if self.show in _ON_RAW_VECTORS else self
+        used = replace(used, also_model=()) if self.show == "patching" else used
+        if used.normalise != "none":
             notes.append(f"Vectors are {self.normalise}d over these uses, so cosines lie around zero for one word.")
-        caption = " · ".join(filter(None, [self.caption(data), *self._settings(result.caption)]))
+        caption = " · ".join(filter(None, [used.caption(data), *used._settings(result.caption)]))
         return replace(result, notes=(*notes, *self.sample_note(data)), caption=caption)
 
     def run_command(self, *, table_only: bool) -> Result:

@@ -11,7 +11,7 @@ from ctxviz.views.sense_space import SENSE_SPACE
 from ctxviz.views.senses.tags.columns import TAG
 
 _LOPSIDED = 0.7  # a first component's share of the variance, among many distinct vectors
-_TELLING = 2  # times the share of neighbours that a random layout would keep
+_TELLING = 0.15  # a share of neighbours kept is telling at twice that of chance, or so far above it
 _ARROWS = {
     "words": "An arrow points the way along which a context word correlates most, and is as long as that correlation",
     "loadings": "An arrow is one dimension of the vectors, as long as its loading on the plane",
@@ -56,7 +56,7 @@ def summary(site: Site, plane: Projection, head: int) -> str:
         nearest = f"{kept.k} nearest neighbours" if kept.k > 1 else "nearest neighbour"
         chance = f"{kept.chance:.0%}" if kept.chance >= 0.01 else "under 1%"
         facts.append(f"keeps {kept.share:.0%} of each use's {nearest} in the full space (by chance, {chance})")
-        if kept.share < _TELLING * kept.chance:
+        if kept.share < kept.chance + min(kept.chance, _TELLING):
             reading = ", but nearness says little here:"
     return f"Each point is a use{reading} {where} the plane {' and '.join(facts)}."
 

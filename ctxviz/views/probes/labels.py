@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ctxviz.analysis.probes.accuracy import ProbeScores, tied_rows, uncertainty_table
+from ctxviz.analysis.probes.accuracy import ProbeScores, beats_baseline, tied_rows, uncertainty_table
 from ctxviz.analysis.probes.linear import linear_probe
 from ctxviz.analysis.probes.mix import ablation, variants
 from ctxviz.analysis.probes.splits import Split
@@ -19,6 +19,7 @@ from ctxviz.views.probes.ranking import DIGITS, SiteRanking
 
 MOST_USES = 50_000  # to learn from, and to score: one site of them all must fit in memory
 MOST_LABELS = 200
+_LEANS = 1.1  # times the next layer's weight
 PARTS_OF_SPEECH = ("upos", "pos")
 _NON_LABEL_COLUMNS = [name for name in USE_COLUMNS if name != "word"]
 
@@ -96,7 +97,8 @@ class LinearProbe(_LabelProbe):
             "" if last["tied"] else f", and {last['score']:.1f}% at {in_words(Site(last['layer'], last['sublayer']))}"
         )
         summary = (
-            f"A linear probe reads the {self.subject} best at {ranking.place}: {ranking.score} correct there{ending}."
+            f"A simple classifier (linear probe) reads the {self.subject} best at {ranking.place}: "
+            f"{ranking.score} correct there{ending}."
         )
         if ranking.beats_baseline:
             summary += ranking.tie
@@ -136,16 +138,12 @@ class LayerMix(_LabelProbe):
 
     def present(self, tables: Tables) -> Result:
         table, uncertainty = tables["mix"], tables["uncertainty"]
+        summary = mix_summary(table, uncertainty, self.subject)
         bounds = uncertainty.loc[pd.factorize(table["variant"])[0], ["score_low", "score_high"]]
         table = table.join(bounds.reset_index(drop=True))
-        tie = " The data cannot tell the mix from the last layer." if tied_rows(uncertainty, [1, 3]).all() else ""
-        static, last, _, weakly_penalised = (rows for _, rows in table.groupby("variant", sort=False))
-        heaviest = weakly_penalised.loc[weakly_penalised["weight"].idxmax()]
         return Result(
             title=self.title,
-            summary=f"A learned mix of all layers (λ = 0.001) gets the {self.subject} right for "
-            f"{heaviest['score']:.1f}% of uses and leans most on layer {heaviest['layer']}; the last layer alone "
-            f"gets {last['score'].iloc[0]:.1f}%, and the static vector {static['score'].iloc[0]:.1f}%.{tie}",
+            summary=summary,
             table=table.round(dict.fromkeys(("score", "score_low", "score_high", "baseline"), DIGITS)),
             figure=mix_figure(table),
             notes=(
@@ -153,6 +151,22 @@ class LayerMix(_LabelProbe):
                 "λ pulls the weights towards the plain average.",
             ),
         )
+
+
+def mix_summary(table: pd.DataFrame, uncertainty: pd.DataFrame, subject: str) -> str:
+    """From `ablation`'s table, and the `uncertainty_table` of its variants and its baseline."""
+    static, last, _, mix = (rows for _, rows in table.groupby("variant", sort=False))
+    found = f"A learned mix of all layers (λ = 0.001) gets the {subject} right for {mix['score'].iloc[0]:.1f}% of uses"
+    baseline = f"{mix['baseline'].iloc[0]:.1f}%"
+    if not beats_baseline(uncertainty, [3]):
+        return f"{found}, not clearly more than always giving the commonest label ({baseline})."
+    second, first = mix.nlargest(2, "weight").iloc[::-1].to_dict("records")
+    leans = f"most on layer {first['layer']}" if first["weight"] >= _LEANS * second["weight"] else "on no one layer"
+    tie = " The data cannot tell the mix from the last layer." if tied_rows(uncertainty, [1, 3]).all() else ""
+    return (
+        f"{found} and leans {leans}; the last layer alone gets {last['score'].iloc[0]:.1f}%, the static vector "
+        f"{static['score'].iloc[0]:.1f}%, and the commonest label {baseline}.{tie}"
+    )
 
 
 def _as_float16(vectors: np.ndarray) -> np.ndarray:

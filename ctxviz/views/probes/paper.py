@@ -79,8 +79,8 @@ class Paper(Experiment):
         order = "the same" if (np.argsort(ours) == np.argsort(_SUBLAYERSIM)).all() else "another"
         return Result(
             title=self.title,
-            summary=f"Mean SubLayerSim of attention, activation and output is {_three(ours)} here and "
-            f"{_three(_SUBLAYERSIM)} in the paper: {order} order. Dashed lines are its means.",
+            summary=f"The mean likeness of uses (SubLayerSim) at attention, activation and output is {_three(ours)} "
+            f"here and {_three(_SUBLAYERSIM)} in the paper: {order} order. Dashed lines are its means.",
             table=table[["measure", "layer", "sublayer", "measured", "published"]].dropna(subset="measured"),
             figure=paper_figure(layers, means),
             typeset=paper_table(means),

@@ -7,18 +7,20 @@ from ctxviz.analysis.probes.redundancy import FEWEST_USES, MOST_USES, Signatures
 from ctxviz.data.dataset import Dataset
 from ctxviz.figures.redundancy import redundancy_figure
 from ctxviz.models.info import describe
-from ctxviz.models.sites import Site, sites_along
+from ctxviz.models.sites import Site, in_words, sites_along
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Result
 from ctxviz.views.probes.experiment import SPAN, Experiment, Tables
 from ctxviz.views.probes.labelled_uses import sampled
 from ctxviz.views.probes.options import ProbeOptions
 
+_MANY_USES = 100
+
 
 class Redundancy(Experiment):
     """Linear CKA and RSA of every two sites."""
 
-    title = "Redundancy between sites"
+    title = "Which places in the model hold the same (redundancy)"
 
     def __init__(self, view: ProbeOptions) -> None:
         super().__init__(view)
@@ -47,7 +49,12 @@ class Redundancy(Experiment):
         down, across = self._drawn(self.view.sites), self._drawn(self.other_sites)
         shown = table[_among(table, "1", down) & _among(table, "2", across)]
         names = ("", "") if self.within else (self.view.info.name, self.other.name)
-        notes = ["CKA follows the directions of most variance; RSA ranks the cosines of all pairs of uses."]
+        notes = [
+            "The first measure (CKA) follows the directions in which the uses spread most; the second (RSA) ranks all "
+            "pairs of uses by likeness."
+        ]
+        if len(self.data) < _MANY_USES:
+            notes.append(f"With only {len(self.data)} uses, even unrelated sites get a high CKA.")
         if table["cka"].isna().any():
             notes.append("A site at which every use has the same vector is left blank.")
         if self.data.uses["word"].nunique() > 1:
@@ -71,13 +78,13 @@ class Redundancy(Experiment):
             top = top[top["sublayer1"] == top["sublayer1"].iloc[-1]]
             best = top.loc[top["cka"].idxmax()]
             return (
-                f": {self.view.info.name}’s {best['layer1']}:{best['sublayer1']} is most like "
-                f"{self.other.name}’s {best['layer2']}:{best['sublayer2']}, with a CKA of {best['cka']:.2f}"
+                f": {in_words(Site(best['layer1'], best['sublayer1']))} in {self.view.info.name} is most like "
+                f"{in_words(Site(best['layer2'], best['sublayer2']))} in {self.other.name} (CKA {best['cka']:.2f})"
             )
         steps = shown[(shown["sublayer1"] == shown["sublayer2"]) & (shown["layer1"] + 1 == shown["layer2"])]
         means = steps.groupby("sublayer1", sort=False)["cka"].mean()
         listed = ", ".join(f"{value:.2f} for {sublayer}" for sublayer, value in means.items())
-        return f": from one layer to the next, the mean CKA is {listed}" if listed else ""
+        return f": from one layer to the next, the mean agreement (CKA) is {listed}" if listed else ""
 
 
 def _among(table: pd.DataFrame, side: str, sites: list[Site]) -> np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 from ctxviz.analysis.senses.agreement import krippendorff_alpha, pairwise_kappa
 from ctxviz.figures.typeset import Cell, TypesetTable
 from ctxviz.runtime.errors import CtxvizError
-from ctxviz.runtime.wording import counted
+from ctxviz.runtime.wording import counted, percent
 from ctxviz.views.base import Command, Result, option
 from ctxviz.views.senses.base import MODEL_OPTIONS, PAGE_OPTIONS, SENSES_COMMANDS, STEP_HELP, SenseView, Step
 from ctxviz.views.sources import import_source
@@ -84,7 +84,7 @@ class AgreementView(SenseView):
             notes.append("A measure is undefined (–) where only one sense was ever given.")
         return Result(
             title=f"Agreement on “{words[0]}”" if len(words) == 1 else "Agreement",
-            summary=_summary(table),
+            summary=agreement_summary(table),
             table=table,
             typeset=_typeset(table),
             notes=tuple(notes),
@@ -92,14 +92,16 @@ class AgreementView(SenseView):
         )
 
 
-def _summary(table: pd.DataFrame) -> str:
+def agreement_summary(table: pd.DataFrame) -> str:
     group = next(name for name in _GROUPS if name in set(table["labels"]))
     rows = table[table["labels"] == group]
     share = (rows["agreement"] * rows["uses"]).sum() / rows["uses"].sum()
-    agreed = f"annotators agree in {share:.0%} of {counted(rows['uses'].sum(), 'comparison')}"
-    alpha = rows["alpha"].iloc[0]
-    measured = f", and Krippendorff's alpha is {alpha:.2f}" if rows["word"].nunique() == 1 and pd.notna(alpha) else ""
-    return f"{_GROUPS[group]}, {agreed}{measured}."
+    agreed = f"annotators agree in {percent(share)} of {counted(rows['uses'].sum(), 'comparison')}"
+    if (alphas := rows["alpha"].dropna()).empty:
+        return f"{_GROUPS[group]}, {agreed}, but only one sense was ever given, so chance would do as well."
+    low, high = f"{alphas.min():z.2f}", f"{alphas.max():z.2f}"
+    alpha = low if low == high else f"{low} to {high}, by word"
+    return f"{_GROUPS[group]}, {agreed}. Their agreement beyond chance (Krippendorff's alpha) is {alpha}."
 
 
 def _typeset(table: pd.DataFrame) -> TypesetTable:
@@ -113,7 +115,7 @@ def _typeset(table: pd.DataFrame) -> TypesetTable:
             (
                 Cell(f"{pair['annotator1']} and {pair['annotator2']}"),
                 Cell(f"{pair['uses']:,}", number=True),
-                Cell(f"{pair['agreement']:.0%}", number=True),
+                Cell(percent(pair["agreement"]), number=True),
                 measure(pair["kappa"]),
             )
             for pair in pairs.to_dict("records")

@@ -10,17 +10,20 @@ from ctxviz.cache.key import model_key
 from ctxviz.cache.memory_cache import MemoryCache
 from ctxviz.data.dataset import Dataset
 from ctxviz.figures.senses import ari_figure, contingency_figure
-from ctxviz.models.sites import default_sublayers
+from ctxviz.models.sites import Site, default_sublayers
 from ctxviz.runtime.errors import CtxvizError
-from ctxviz.runtime.wording import counted
+from ctxviz.runtime.wording import percent
 from ctxviz.views.base import Result, option
 from ctxviz.views.data_view import ModelView
 from ctxviz.views.senses.base import SenseView, word_of
 from ctxviz.views.senses.clusters import ClustersView
 from ctxviz.views.senses.word_analysis import cluster_name
+from ctxviz.views.site_wording import listed, sites_in_words
 
 BEST_SITE_HELP = "Compare the clusters at every site with the data's own senses."
 _ARI_TABLES = MemoryCache(12)
+_LEAST_ARI = 0.1
+_LUCK = 9  # over the number of uses: about what the best of some dozen random clusterings exceeds one time in twenty
 
 
 def _with_senses(view: SenseView) -> Dataset:
@@ -41,15 +44,33 @@ class ContingencyView(ClustersView):
         clusters = self.analysis(data).clusters(self.k)
         counts = contingency(clusters, data.uses["sense"])
         ari = adjusted_rand(clusters, data.uses["sense"])
-        matched = counts.max(axis=1).sum() / counts.to_numpy().sum()
         return Result(
             title=f"Clusters of “{word_of(data)}” against the data's own senses",
-            summary=f"{matched:.0%} of the labelled uses have their cluster's commonest sense. "
-            f"ARI is {ari:.2f}, where 1 is a perfect match and 0 is chance.",
+            summary=contingency_summary(counts, ari),
             table=counts.stack().rename("uses").reset_index().assign(ari=ari),
             figure=contingency_figure(counts.rename(index=cluster_name)),
             caption=self.clusters_caption(data),
         )
+
+
+def contingency_summary(counts: pd.DataFrame, ari: float) -> str:
+    total = counts.to_numpy().sum()
+    matched, undivided = counts.max(axis=1).sum() / total, counts.sum().max() / total
+    return (
+        f"{percent(matched)} of the labelled uses have their cluster's commonest sense; one cluster for all would "
+        f"give {percent(undivided)}. The agreement (ARI) is {ari:z.2f}, where 1 is a perfect match and 0 is chance."
+    )
+
+
+def best_site_summary(table: pd.DataFrame, labelled: int) -> str:
+    """From `ari_by_site`'s table for so many labelled uses."""
+    highest = table["ari"].max()
+    if highest <= max(_LEAST_ARI, _LUCK / labelled):
+        return f"At no site do they agree clearly better than chance: the highest agreement (ARI) is {highest:z.2f}."
+    best = table[table["ari"].round(2) == round(highest, 2)]
+    place = sites_in_words([Site(*site) for site in best[["layer", "sublayer"]].to_numpy()])
+    counts = [str(round(count)) for count in sorted(set(best["clusters"]))]
+    return f"They agree best at {place} (ARI {highest:.2f}), with {listed(counts, 'or')} clusters."
 
 
 def _ari_by_site(data: Dataset, model: ModelView, k: int) -> pd.DataFrame:
@@ -70,11 +91,9 @@ class BestSiteView(ClustersView):
         data = _with_senses(self)
         key = model_key(self, "ARI by site", options=(self.k,), data=data)
         table = _ARI_TABLES.get(key, lambda: _ari_by_site(data, self.model_view, self.k))
-        best = table.loc[table["ari"].idxmax()]
         return Result(
             title=f"Where clusters of “{word_of(data)}” agree with the data's senses",
-            summary=f"They agree best at layer {best['layer']}'s {best['sublayer']}: "
-            f"ARI {best['ari']:.2f}, with {counted(round(best['clusters']), 'cluster')}.",
+            summary=best_site_summary(table, int(data.uses["sense"].notna().sum())),
             table=table,
             figure=ari_figure(table),
             notes=("The best of many sites flatters itself; it need not be the best for other uses.",),

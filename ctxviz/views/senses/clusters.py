@@ -6,7 +6,9 @@ from typing import ClassVar, Literal
 import numpy as np
 import pandas as pd
 
+from ctxviz.analysis.projection.nearest import first_copies
 from ctxviz.analysis.senses.cards.quotations import own_sentence
+from ctxviz.analysis.senses.clusters import FEWEST_TO_CUT
 from ctxviz.analysis.senses.features import rows_by_word
 from ctxviz.analysis.senses.space_files import find_space
 from ctxviz.cache.key import model_key
@@ -20,6 +22,7 @@ from ctxviz.views.base import Command, Result, option
 from ctxviz.views.data_view import ModelView
 from ctxviz.views.senses.base import PAGE_OPTIONS, SENSES_COMMANDS, SenseView, word_of
 from ctxviz.views.senses.word_analysis import SET_APART, NumberedCard, WordAnalysis, card_numbers
+from ctxviz.views.site_wording import static_warning
 
 Detail = Literal["coarse", "fine"]
 _WORDS_SUMMARISED = 20  # each in a note of its own
@@ -71,10 +74,12 @@ class ClustersView(SenseView):
         table = data.uses.drop(columns="use_key").rename(columns={name: f"{name} (data)" for name in ours})
         table.insert(table.columns.get_loc("end") + 1, "cluster", clusters)
         table = table.assign(card=pd.array(cards, dtype="str"), part=pd.array(parts, dtype="str"))
-        found = len(table[["word", "cluster"]].drop_duplicates())
+        apart = table["card"] == SET_APART.lower()
+        found = counted(len(table.loc[~apart, ["word", "cluster"]].drop_duplicates()), "cluster")
         return Result(
             title="Clusters",
-            summary=f"{counted(len(data), 'use')} fall into {counted(found, 'cluster')}.",
+            summary=f"{counted(len(data), 'use')} in {found}"
+            + (f", {apart.sum():,} set apart." if apart.any() else "."),
             table=table,
             notes=(*notes, *less_sure_note(analysis), *notices),
             caption=self.clusters_caption(data),
@@ -112,13 +117,22 @@ def clusters_summary(analysis: WordAnalysis, k: int) -> str:
     tree, data = analysis.tree(k), analysis.data
     sample = f" (a sample of {data.total:,})" if data.total else ""
     uses, count = f"{counted(len(data), 'use')} of “{word_of(data)}”{sample}", int(tree.coarse.max(initial=-1)) + 1
-    if tree.one_sense:
+    if analysis.info.is_static:
+        found = f"{uses} in {counted(count, 'cluster')}. {static_warning(analysis.info)}"
+    elif tree.one_sense and len(np.unique(first_copies(analysis.features))) < FEWEST_TO_CUT:
+        found = f"{uses}: the model sees too few different ones to divide them into senses."
+    elif tree.one_sense:
         kinds = len(tree.parts(0))
         found = f"The model finds one sense in {uses}" + (f", with {kinds} kinds of use." if kinds > 1 else ".")
     else:
         found = f"{uses} in {counted(count, 'cluster')}."
     apart = int(tree.outliers.sum())
     return f"{found} {counted(apart, 'use')} {'fits' if apart == 1 else 'fit'} nowhere." if apart else found
+
+
+def all_labelled(data: Dataset, *, filtered: bool) -> str:
+    which = f" in this sample of {data.total:,}" if data.total else " that the filters keep" * filtered
+    return f"You have labelled all {counted(len(data), 'use')} of “{word_of(data)}”{which}."
 
 
 def less_sure_note(analysis: WordAnalysis) -> tuple[str, ...]:

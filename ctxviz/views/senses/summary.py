@@ -150,7 +150,7 @@ class SummaryView(SenseView):
         table["share"] = table["uses"] / table.groupby(["word", "value"], observed=True)["uses"].transform("sum")
         counts = tables[entries[0].word]
         drawn = counts.loc[counts.index.isin(counts.sum(axis=1).nlargest(MOST_BARS).index)]
-        sizes = drawn.sum(axis=1)
+        sizes = pd.concat([each.sum(axis=1) for each in tables.values()])
         cut = f"The figure has the {MOST_BARS} commonest of {len(counts):,} values; the table has them all."
         return Result(
             title=f"Senses{of} by {self.by}",

@@ -73,7 +73,7 @@ class WordAnalysis:
     """
 
     def __init__(self, data: Dataset, model: ModelView, site: Site | None, language: str) -> None:
-        self.data = data
+        self.data, self.info = data, model.info
         self._vectors = model.vectors_of(data)
         self.notices = self._vectors.notices
         self.features = sense_features(self._vectors, site=site)

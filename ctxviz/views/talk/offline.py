@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ctxviz.models.info import download, warm
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.progress import task
+from ctxviz.runtime.wording import counted
 from ctxviz.views.base import View
 from ctxviz.views.talk.recipe import to_reopen
 from ctxviz.workspace.talks import TalkSlide
@@ -21,10 +22,8 @@ class Readiness(NamedTuple):
     def __str__(self) -> str:
         if not self.views and not self.problems:
             return "This talk has no figure or table, so it needs nothing."
-        ready = (
-            f"Ready without a network: {self.views} view{'s' * (self.views != 1)}, and any new word or sentence with "
-            f"{', '.join(self.models)}."
-        )
+        new = f", and any new word or sentence with {', '.join(self.models)}" * bool(self.models)
+        ready = f"Ready without a network: {counted(self.views, 'view')}{new}."
         return "\n".join([*[ready] * bool(self.views), *self.problems])
 
 

@@ -13,7 +13,7 @@ from ctxviz.views.senses.review import find_uses, unsure_tags
 from ctxviz.views.senses.tags.columns import CONFIDENCE, TAG, tag_files, tags_of
 from ctxviz.views.senses.tags.examples import tag_examples
 from ctxviz.views.senses.tags.files import NONE_OF_THESE, tags_folder
-from ctxviz.views.senses.tags.summary import tags_summary
+from ctxviz.views.senses.tags.summary import tag_counts, tags_summary
 from ctxviz.views.senses.tags.tagging import tag_word
 from ctxviz.views.sources import import_source, open_source
 from ctxviz.workspace.labels import count_labels, read_snapshot
@@ -68,10 +68,20 @@ def test_the_share_of_sure_tags_leaves_out_the_uses_that_were_learned_from(corpu
     rest = uses[~uses["use_key"].isin(corpus.labelled["use_key"])]
     share = (rest[CONFIDENCE] >= 0.9).mean()
     assert f"{len(corpus.labelled)} of which it learned from. It tagged {share:.0%} of the rest" in summary
+    counts = tag_counts(corpus.tag())
+    assert counts[["sure", "examples"]].sum().tolist() == [(rest[CONFIDENCE] >= 0.9).sum(), len(corpus.labelled)]
 
     corpus.editor.label(rest, name="other", mode="bulk")
     summary = tags_summary(corpus.tag())
     assert "all of which it learned from" in summary and "%" not in summary
+    assert not tag_counts(corpus.tag())["sure"].any()
+
+
+def test_a_sample_of_the_examples_is_called_one(monkeypatch):
+    assert tag_examples("starter", "bank").origin.startswith("32 uses that came")
+    monkeypatch.setattr("ctxviz.views.senses.tags.examples.MOST_EXAMPLES", 0)
+    monkeypatch.setattr("ctxviz.views.senses.tags.examples.FEWEST_A_SENSE", 5)
+    assert tag_examples("starter", "bank").origin.startswith("10 of the 32 uses that came")
 
 
 def test_the_command_gives_the_tags_of_the_function_and_stores_no_label(corpus, cli, tmp_path):

@@ -41,11 +41,11 @@ def tag_examples(ref: str, word: str, *, whose: str = "", language: str = "en") 
         uses = remembered_uses(data_id, word).assign(word=word)
         uses = uses.assign(sense=uses["use_key"].map(labels)).dropna(subset="sense")
         origin = f"{counted(len(uses), 'label')} by {'the team' if is_team else whose} in {source.name}"
-        return TagExamples(_sample(uses), snapshot.inventory.colour_order, origin)
+        return _sampled(uses, snapshot.inventory.colour_order, origin)
     if whose or not (senses := source.senses(word, language)):
         return None
     uses = source.select(Selection(word=(word,), language=language)).uses.dropna(subset="sense").assign(word=word)
-    return TagExamples(_sample(uses), senses, f"{counted(len(uses), 'use')} that came with senses in {source.name}")
+    return _sampled(uses, senses, f"{counted(len(uses), 'use')} that came with senses in {source.name}")
 
 
 def words_with_senses(ref: str, language: str) -> list[str]:
@@ -68,9 +68,10 @@ def required_examples(ref: str, word: str, *, whose: str, language: str) -> TagE
     )
 
 
-def _sample(uses: pd.DataFrame) -> Dataset:
+def _sampled(uses: pd.DataFrame, senses: list[str], origin: str) -> TagExamples:
     """In the order of the keys, which are hashes, so that neither the file's order nor the labels' matters."""
     uses = uses.filter(["word", "sentence", "start", "end", "parts", "sense", "use_key"])
     uses = uses.sort_values("use_key", ignore_index=True)
-    uses = uses[(uses.index < MOST_EXAMPLES) | (uses.groupby("sense").cumcount() < FEWEST_A_SENSE)]
-    return Dataset.build(uses.astype({"sense": "str"}))
+    kept = uses[(uses.index < MOST_EXAMPLES) | (uses.groupby("sense").cumcount() < FEWEST_A_SENSE)]
+    origin = f"{len(kept):,} of the {origin}" if len(kept) < len(uses) else origin
+    return TagExamples(Dataset.build(kept.astype({"sense": "str"})), senses, origin)

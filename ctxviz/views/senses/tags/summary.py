@@ -7,7 +7,7 @@ import pandas as pd
 
 from ctxviz.figures.typeset import Cell, TypesetTable
 from ctxviz.runtime.errors import CtxvizError
-from ctxviz.runtime.wording import counted
+from ctxviz.runtime.wording import counted, percent
 from ctxviz.views.base import Result
 from ctxviz.views.senses.base import SenseView
 from ctxviz.views.senses.tags.columns import TAG, sense_styles, tags_of
@@ -29,15 +29,16 @@ class TagSummaryView(SenseView):
             raise CtxvizError(
                 f"{self.source_name} has no tags for this word. Make them in the Senses page's Tags step."
             )
-        table, styles = _counts(tags), sense_styles(tags.run.senses)
+        table, styles = tag_counts(tags), sense_styles(tags.run.senses)
         rows = tuple(
             (
                 Cell(name, colour=styles[name].colour),
-                *(Cell(text, number=True) for text in (f"{uses:,}", f"{share:.0%}", f"{sure:,}")),
+                *(Cell(text, number=True) for text in (f"{uses:,}", percent(share), f"{examples:,}", f"{sure:,}")),
             )
-            for name, uses, share, sure in table.itertuples(index=False)
+            for name, uses, share, sure, examples in table.itertuples(index=False)
         )
-        header = (Cell("The model's tag"), *(Cell(text, number=True) for text in ("Uses", "Share", "Sure")))
+        numbers = ("Uses", "Share", "Learned from", "Sure, of the rest")
+        header = (Cell("The model's tag"), *(Cell(text, number=True) for text in numbers))
         return Result(
             title=f"The model's tags for “{tags.run.word}”",
             summary=tags_summary(tags),
@@ -54,7 +55,7 @@ def tags_summary(tags: WordTags) -> str:
     new = tags.table[~tags.table["is_example"]]
     if new.empty:
         return f"{tagged}, all of which it learned from. The tags mostly repeat the labels, right or wrong."
-    share, examples = f"{(new['confidence'] >= SURE).mean():.0%}", len(tags.table) - len(new)
+    share, examples = percent((new["confidence"] >= SURE).mean()), len(tags.table) - len(new)
     sure = f"a confidence of {SURE} or more"
     if examples:
         said = f"{tagged}, {examples:,} of which it learned from. It tagged {share} of the rest with {sure}"
@@ -69,8 +70,10 @@ def tag_notes(tags: WordTags) -> tuple[str, ...]:
     return (f"Learned from {tags.run.examples_from}. Tags are the model's, and never count as labels.", *less_sure)
 
 
-def _counts(tags: WordTags) -> pd.DataFrame:
-    by_tag = tags.table["confidence"].ge(SURE).groupby(tags.table["sense"]).agg(uses="size", sure="sum")
+def tag_counts(tags: WordTags) -> pd.DataFrame:
+    """A row a tag. `sure` leaves out the `examples` that the tagger learned from."""
+    table = tags.table.assign(sure=tags.table["confidence"].ge(SURE) & ~tags.table["is_example"])
+    by_tag = table.groupby("sense").agg(uses=("sure", "size"), sure=("sure", "sum"), examples=("is_example", "sum"))
     by_tag = by_tag.sort_values("uses", ascending=False, kind="stable")
     by_tag = by_tag.sort_index(key=lambda names: names == NONE_OF_THESE, kind="stable")
     by_tag.insert(1, "share", by_tag["uses"] / len(tags.table))
