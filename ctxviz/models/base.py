@@ -10,7 +10,7 @@ from ctxviz.models.acceleration.executors import BatchExecutor
 from ctxviz.models.sites import Site
 
 Pooling = Literal["mean", "first", "last"]
-Precision = Literal["exact", "fast"]
+Precision = Literal["exact", "fast", "draft"]
 Span = tuple[int, int]
 MAX_TOKENS = 1024  # even of a model that could read more: one sentence must not take minutes
 

@@ -55,7 +55,12 @@ class Transformer:
         )
         keep_freed_memory()
         self.plans = PlanSelector(
-            location.name, self._runner, self._trials, self._expected, can_pack_weights=can_pack_weights
+            location.name,
+            self._runner,
+            self._trials,
+            self._expected,
+            tokenize=self.tokenizer.tokenize,
+            can_pack_weights=can_pack_weights,
         )
         self.plans["exact"]  # settles the layout before any two threads can meet
         # A model with no `Architecture` may keep state as it runs.

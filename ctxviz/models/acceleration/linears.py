@@ -1,13 +1,15 @@
 """Routes a network's linear modules through a chosen matrix-product kernel."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
+import torch
 from torch import Tensor, nn
 
-from ctxviz.models.acceleration.matmul_kernels import ACTIVATIONS, IDENTITY, Activation, Kernel, Matmul, make_matmul
+from ctxviz.models.acceleration.int8 import Quantiser
+from ctxviz.models.acceleration.matmul_kernels import ACTIVATIONS, IDENTITY, INT8, Activation, Kernel, Matmul, make_matmul
 
 
 class _KernelState(threading.local):
@@ -15,7 +17,8 @@ class _KernelState(threading.local):
 
     kernel: Kernel | None = None
     only_rows: Tensor | None = None
-    converted: tuple[Tensor, Tensor] | None = None
+    converted: tuple[Tensor, Quantiser | None, Tensor] | None = None
+    recorded: dict[nn.Module, list[Tensor]] | None = None  # each module's inputs, during calibration
 
 
 class PatchedLinears:
@@ -27,12 +30,28 @@ class PatchedLinears:
         self._matmuls: dict[Kernel, dict[nn.Module, Matmul]] = {}
         self._modules = [m for m in modules if type(m) is nn.Linear or type(m).__name__ == "Conv1D"]
         self._fused_activations: dict[nn.Module, Activation] = {}
+        self._quantisers: dict[nn.Module, Quantiser] = {}
         for module in self._modules:
             module.forward = partial(self._multiply, module, module.forward)
             following = (fused or {}).get(module)
             if following is not None and (activation := ACTIVATIONS.get(type(following).__name__)):
                 self._fused_activations[module] = activation
                 following.forward = partial(self._activate, following.forward)
+
+    def calibrate(self, run_network: Callable[[], object]) -> None:
+        """Fits the 8-bit kernel's quantisers to the inputs that the modules get while the network runs."""
+        recorded: dict[nn.Module, list[Tensor]] = {module: [] for module in self._modules}
+        self._state.recorded = recorded
+        try:
+            run_network()
+        finally:
+            self._state.recorded = None
+        readers: dict[int, list[nn.Module]] = {}  # of one tensor
+        for module, inputs in recorded.items():
+            readers.setdefault(id(inputs[0]), []).append(module)
+        for modules in readers.values():
+            examples = torch.cat([inputs.flatten(0, -2) for inputs in recorded[modules[0]]])
+            self._quantisers |= dict.fromkeys(modules, Quantiser(examples, list(map(_weight, modules))))
 
     def prepare(self, kernel: Kernel) -> None:
         if kernel not in self._matmuls:
@@ -61,17 +80,16 @@ class PatchedLinears:
         return weights * sum(kernel.packed.itemsize for kernel in list(self._matmuls) if kernel.packed)
 
     def _matmul_of(self, module: nn.Module, kernel: Kernel) -> Matmul:
-        weight = module.get_parameter("weight")
-        oriented = weight if isinstance(module, nn.Linear) else weight.T
-        return make_matmul(
-            kernel, oriented, module._parameters.get("bias"), self._fused_activations.get(module, IDENTITY)
-        )
+        bias, then = module._parameters.get("bias"), self._fused_activations.get(module, IDENTITY)
+        return make_matmul(kernel, _weight(module), bias, then, self._quantisers.get(module))
 
     def _activate(self, own: Matmul, inputs: Tensor) -> Tensor:
         return own(inputs) if self._state.kernel is None else inputs
 
     def _multiply(self, module: nn.Module, own: Matmul, inputs: Tensor) -> Tensor:
         kernel, rows = self._state.kernel, self._state.only_rows
+        if self._state.recorded is not None:
+            self._state.recorded[module].append(inputs)
         if kernel is None:
             return own(inputs)
         if rows is None:
@@ -85,9 +103,17 @@ class PatchedLinears:
         multiply, now = self._matmuls[kernel][module], self._state
         if kernel.packed is None:
             return multiply(inputs)
+        quantiser = self._quantisers[module] if kernel == INT8 else None
         # Query, key and value read the same tensor.
-        if now.converted is None or now.converted[0] is not inputs:
-            now.converted = inputs, inputs.to(kernel.packed).contiguous()
-        outputs = multiply(now.converted[1])
+        if now.converted is None or now.converted[0] is not inputs or now.converted[1] is not quantiser:
+            converted = quantiser(inputs) if quantiser else inputs.to(kernel.packed).contiguous()
+            now.converted = inputs, quantiser, converted
+        outputs = multiply(now.converted[2])
         # An activation goes straight into the next product; all else stays in 32 bits.
         return outputs if module in self._fused_activations else outputs.float()
+
+
+def _weight(module: nn.Module) -> Tensor:
+    """Of shape (outputs, inputs). GPT-2's Conv1D stores it the other way round."""
+    weight = module.get_parameter("weight")
+    return weight if isinstance(module, nn.Linear) else weight.T

@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from ctxviz.models.acceleration.executors import PerCoreExecutor
+from ctxviz.models.acceleration.int8 import Quantiser, int8_matmul
 from ctxviz.models.base import Precision
 
 _log = logging.getLogger(__name__)
@@ -56,10 +57,28 @@ class Kernel(NamedTuple):
     fuses: bool = False  # whether oneDNN applies the activation as well
 
 
-def make_matmul(kernel: Kernel, weight: Tensor, bias: Tensor | None, then: Activation = IDENTITY) -> Matmul:
-    """`then(inputs @ weight.T + bias)`, for inputs of the kernel's type."""
+INT8 = Kernel(torch.int8)
+_PACKED_KERNELS: dict[Precision, list[Kernel]] = {
+    "exact": [Kernel(torch.float32), Kernel(torch.float32, fuses=True)],
+    "fast": [Kernel(torch.bfloat16), Kernel(torch.bfloat16, fuses=True)],
+    "draft": [INT8],
+}
+# What each precision runs as, where its own kernels gain nothing.
+NEXT_FINER: dict[Precision, Precision] = {"fast": "exact", "draft": "fast"}
+
+
+def make_matmul(
+    kernel: Kernel, weight: Tensor, bias: Tensor | None, then: Activation = IDENTITY, quantiser: Quantiser | None = None
+) -> Matmul:
+    """`then(inputs @ weight.T + bias)`, for inputs of the kernel's type. Those of INT8 come from its `quantiser`."""
+    if kernel == INT8:
+        assert quantiser
+        return int8_matmul(weight, bias, quantiser, then.in_place)
     if kernel.packed is None:
-        return lambda inputs: then.in_place(nn.functional.linear(inputs, weight, bias))
+        if bias is None:
+            return lambda inputs: then.in_place(nn.functional.linear(inputs, weight))
+        # Given the bias, torch would first write it into every row of the result and then read it back.
+        return lambda inputs: then.in_place(nn.functional.linear(inputs, weight).add_(bias))
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().to(kernel.packed).contiguous(), _USUAL_ROWS)
     added = None if bias is None else bias.detach().to(kernel.packed)
     inside, after = (then, IDENTITY) if kernel.fuses else (IDENTITY, then)
@@ -69,10 +88,9 @@ def make_matmul(kernel: Kernel, weight: Tensor, bias: Tensor | None, then: Activ
 
 @cache
 def best_kernel(precision: Precision) -> Kernel:
-    """The quickest kernel on this CPU. Where 16 bits gain nothing, `fast` gets the kernel of `exact`."""
-    otherwise = Kernel() if precision == "exact" else best_kernel("exact")
-    dtype = torch.float32 if precision == "exact" else torch.bfloat16
-    seconds = PerCoreExecutor(1).run(partial(_time_kernels, [otherwise, Kernel(dtype), Kernel(dtype, fuses=True)]))
+    """The quickest kernel on this CPU. Where fewer bits gain nothing, it is that of the next finer precision."""
+    otherwise = Kernel() if precision == "exact" else best_kernel(NEXT_FINER[precision])
+    seconds = PerCoreExecutor(1).run(partial(_time_kernels, [otherwise, *_PACKED_KERNELS[precision]]))
     quickest = min(seconds, key=seconds.__getitem__)
     return quickest if seconds[quickest] < _MAX_TIME_RATIO * seconds[otherwise] else otherwise
 
@@ -82,11 +100,12 @@ def _time_kernels(kernels: list[Kernel]) -> dict[Kernel, float]:
     seeded = torch.Generator().manual_seed(0)
     inputs, weight = (torch.randn(rows, 768, generator=seeded) / 5 for rows in (256, 768))
     expected = make_matmul(Kernel(), weight, None, GELU)(inputs)
-    runs = {}
+    quantiser, runs = Quantiser(inputs, [weight]), {}
     for kernel in kernels:
         dtype = kernel.packed or torch.float32
         try:
-            run = partial(make_matmul(kernel, weight, None, GELU), inputs.to(dtype))
+            convert = quantiser if kernel == INT8 else partial(Tensor.to, dtype=dtype)
+            run = partial(_converted_product, make_matmul(kernel, weight, None, GELU, quantiser), convert, inputs)
             if torch.allclose(run().float(), expected, atol=1e-4 if dtype == torch.float32 else 0.1):
                 runs[kernel] = run
             else:
@@ -100,6 +119,10 @@ def _time_kernels(kernels: list[Kernel]) -> dict[Kernel, float]:
             run()
             seconds[kernel] = min(seconds[kernel], _clock() - began)
     return seconds
+
+
+def _converted_product(multiply: Matmul, convert: Matmul, inputs: Tensor) -> Tensor:
+    return multiply(convert(inputs))
 
 
 def keep_freed_memory() -> None:

@@ -2,18 +2,22 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 
-from ctxviz.models.acceleration.matmul_kernels import Kernel, best_kernel
-from ctxviz.models.base import Precision, TokenizedTarget
+from ctxviz.models.acceleration.executors import PerCoreExecutor
+from ctxviz.models.acceleration.int8 import CALIBRATION_SENTENCES, CHECK_SENTENCES
+from ctxviz.models.acceleration.matmul_kernels import INT8, NEXT_FINER, Kernel, best_kernel
+from ctxviz.models.base import Precision, Target, TokenizedTarget
 from ctxviz.models.forward import ExecutionPlan, ForwardRunner
 from ctxviz.models.sites import Site
 
 _log = logging.getLogger(__name__)
-_MIN_FAST_COSINE = 0.999
+_MIN_FAST_COSINE = 0.999  # of each vector
+_MIN_DRAFT_COSINE = 0.995  # of each site, as a mean over the tokens of CHECK_SENTENCES
+_BITS = {"fast": 16, "draft": 8}
 
 
 class PlanSelector:
@@ -26,10 +30,12 @@ class PlanSelector:
         trials: Sequence[TokenizedTarget],
         expected: dict[Site, np.ndarray],
         *,
+        tokenize: Callable[[Sequence[Target]], list[TokenizedTarget]],
         can_pack_weights: bool,
     ) -> None:
         self._name, self._runner, self._trials, self._expected = name, runner, trials, expected
-        self._can_pack_weights = can_pack_weights
+        self._tokenize, self._can_pack_weights = tokenize, can_pack_weights
+        self.notices: dict[Precision, str] = {}  # for each precision that runs as a finer one
         self._chosen: dict[Precision, ExecutionPlan] = {}
         self._choosing = threading.RLock()
 
@@ -41,39 +47,71 @@ class PlanSelector:
         return self._chosen[precision]
 
     def _choose(self, precision: Precision) -> None:
-        fallback = ExecutionPlan() if precision == "exact" else self["exact"]
-        untried = (plan for plan in self._candidates(precision) if plan != fallback)
-        chosen = self._chosen[precision] = next((plan for plan in untried if self._agrees(plan, precision)), fallback)
-        if precision == "fast" and chosen == fallback:
-            _log.warning("%s gains nothing from 16 bits here, so precision fast runs as exact does.", self._name)
+        candidates = self._candidates(precision)
+        chosen = next((plan for plan in candidates if self._agrees(plan, precision)), None)
+        if chosen is None and (finer := NEXT_FINER.get(precision)):
+            chosen = self[finer]
+            runs_as = NEXT_FINER[finer] if finer in self.notices else finer
+            problem = "is not accurate enough in {} bits" if candidates else "gains nothing from {} bits here"
+            self.notices[precision] = (
+                f"{self._name} {problem.format(_BITS[precision])}, so precision {precision} runs as {runs_as} does."
+            )
+        self._chosen[precision] = chosen = chosen or ExecutionPlan()
         _log.info("%s at precision %s runs with %s.", self._name, precision, chosen)
         self._runner.linears.keep_only({plan.kernel for plan in self._chosen.values()})
 
     def _candidates(self, precision: Precision) -> list[ExecutionPlan]:
-        """The quickest first. `fast` keeps the layout of `exact`, since both may be running at once."""
+        """The quickest first. All keep the layout of `exact`, since they may be running at once."""
         if not self._runner.has_architecture:
             return []  # padding leaks into the vectors of some models, and two sentences cannot rule that out
         if self._runner.device.type != "cpu":
-            return [ExecutionPlan("padded") if precision == "exact" else self["exact"]._replace(autocast=torch.float16)]
+            if precision == "exact":
+                return [ExecutionPlan("padded")]
+            return [self["exact"]._replace(autocast=torch.float16)] if precision == "fast" else []
         kernel = best_kernel(precision) if self._can_pack_weights else Kernel()
-        if precision == "fast":
-            return [self["exact"]._replace(kernel=kernel)] if kernel.packed == torch.bfloat16 else []
+        if precision != "exact":
+            has_its_bits = kernel.packed and 8 * kernel.packed.itemsize == _BITS[precision]
+            return [self["exact"]._replace(kernel=kernel)] if has_its_bits else []
         kernels = dict.fromkeys([kernel, Kernel()])
         return [ExecutionPlan(layout, kernel) for kernel in kernels for layout in self._runner.layouts]
 
     def _agrees(self, plan: ExecutionPlan, precision: Precision) -> bool:
         try:
-            found = self._runner.read(self._trials, list(self._expected), plan)
+            agrees = self._draft_is_close(plan) if precision == "draft" else self._is_close(plan, precision)
         except Exception as error:  # a private operator or a model's own `forward` may raise anything
             _log.warning("%s falls back to a slower path: %s raised %r.", self._name, plan, error)
             return False
-        agrees = all(_is_close(found[site], expected, precision) for site, expected in self._expected.items())
         if not agrees:
             _log.warning("%s falls back to a slower path: %s gives other vectors than its own code.", self._name, plan)
         return agrees
 
+    def _is_close(self, plan: ExecutionPlan, precision: Precision) -> bool:
+        found = self._runner.read(self._trials, list(self._expected), plan)
+        pairs = [(found[site], expected) for site, expected in self._expected.items()]
+        if precision == "exact":
+            return all(np.abs(a - b).max() <= 1e-4 * max(1, np.abs(b).max()) for a, b in pairs)
+        return all(_cosines(a, b).min() >= _MIN_FAST_COSINE for a, b in pairs)
 
-def _is_close(found: np.ndarray, expected: np.ndarray, precision: Precision) -> bool:
-    if precision == "exact":
-        return bool(np.abs(found - expected).max() <= 1e-4 * max(1, np.abs(expected).max()))
-    return bool(torch.cosine_similarity(torch.tensor(found), torch.tensor(expected)).min() >= _MIN_FAST_COSINE)
+    def _draft_is_close(self, plan: ExecutionPlan) -> bool:
+        """Calibrates the plan on some sentences, and checks it on others."""
+        runner, sites, unrounded = self._runner, list(self._expected), plan._replace(kernel=Kernel())
+        calibration, checked = (
+            self._tokenize([Target(sentence, 0, len(sentence)) for sentence in sentences])
+            for sentences in (CALIBRATION_SENTENCES, CHECK_SENTENCES)
+        )
+
+        def prepare() -> None:
+            runner.linears.calibrate(lambda: runner.read(calibration, None, unrounded))
+            runner.linears.prepare(INT8)
+
+        # On one thread with torch's own kernel, so that every process rounds the weights alike.
+        PerCoreExecutor(1).run(prepare)
+        tokens = [item._replace(positions=(at,)) for item in checked for at in item.positions]
+        found, expected = (runner.read(tokens, sites, each) for each in (plan, self["exact"]))
+        return all(_cosines(found[site], expected[site]).mean() >= _MIN_DRAFT_COSINE for site in sites)
+
+
+def _cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Row by row. Two equal rows have 1, even if they are zero."""
+    cosines = torch.cosine_similarity(torch.tensor(first), torch.tensor(second), eps=1e-20).numpy()
+    return np.where((first == second).all(axis=1), 1, cosines)
