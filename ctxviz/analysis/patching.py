@@ -102,9 +102,10 @@ class PairTracer:
         if (found := use_cache.load([key]).get(key)) is None:
             (way,) = np.diff(self._vectors[self._last], axis=0)
             gradients = gradients_at_attention(self._request, self._targets[0], way / (way @ way))
-            layers = range(1, self.info.depth + 1)
-            changes = np.concatenate([np.diff(self._vectors[Site(layer, "attention")], axis=0) for layer in layers])
-            found = (gradients * changes).reshape(len(layers) * self.info.heads, -1).sum(axis=1).tolist()
+            found = []
+            for layer, gradient in enumerate(gradients, 1):
+                (change,) = np.diff(self._vectors[Site(layer, "attention")], axis=0)
+                found += (gradient * change).reshape(self.info.heads, -1).sum(axis=1).tolist()
             use_cache.save({key: found})
         return np.array(found)
 

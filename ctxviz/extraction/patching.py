@@ -75,15 +75,12 @@ def patched_vectors(
     return found
 
 
-def gradients_at_attention(request: ExtractionRequest, target: Target, direction: np.ndarray) -> np.ndarray:
-    """The gradient of `direction · (the target's last output)` with respect to each layer's `attention` site.
-
-    Of shape (layers, width).
-    """
+def gradients_at_attention(request: ExtractionRequest, target: Target, direction: np.ndarray) -> list[np.ndarray]:
+    """The gradient of `direction · (the target's last output)` with respect to each layer's `attention` site."""
     model, tokenized = prepared(request, target)
     from ctxviz.models.patching import attention_gradients
 
-    def run() -> np.ndarray:
+    def run() -> list[np.ndarray]:
         with model.copied(differentiable=True) as network:
             return attention_gradients(network, model.info, tokenized, direction)
 

@@ -8,6 +8,7 @@ class HookPoint(NamedTuple):
 
     side: Literal["input", "output"]
     path: str  # of a module, within a block
+    added_to_stream: bool = False  # the site is that tensor plus the block's input, a sum that no module gets
 
 
 def into(path: str) -> HookPoint:
@@ -18,12 +19,18 @@ def out_of(path: str) -> HookPoint:
     return HookPoint("output", path)
 
 
+def stream_plus(path: str) -> HookPoint:
+    return HookPoint("output", path, added_to_stream=True)
+
+
 class ValueProjection(NamedTuple):
     """The module of a block whose output holds the attention heads' values."""
 
     path: str
     # Where it computes queries and keys too: all queries, all keys, all values; or those three for each head in turn.
     packing: Literal["alone", "by_kind", "by_head"] = "alone"
+    # Whether a block may lack the module, and use the keys and values of the last one of its `layer_types` that has it.
+    reused: bool = False
 
 
 class Architecture(NamedTuple):
@@ -40,6 +47,8 @@ class Architecture(NamedTuple):
     value: ValueProjection
     # The feed-forward part's first linear module and its non-linearity, which a kernel may compute in one step.
     fused: tuple[str, str] | None = None
+    # A module outside the blocks that, in a model that has it, finishes the first block's output.
+    after_first_block: str | None = None
 
 
 _BERT = Architecture(
@@ -54,7 +63,7 @@ _MPNET = _BERT._replace(
     attention=into("attention.attn.o"), residual=out_of("attention"), value=ValueProjection("attention.attn.v")
 )
 _DEBERTA = _BERT._replace(value=ValueProjection("attention.self.in_proj", "by_head"))
-_DEBERTA_V2 = _BERT._replace(value=ValueProjection("attention.self.value_proj"))
+_DEBERTA_V2 = _BERT._replace(value=ValueProjection("attention.self.value_proj"), after_first_block="encoder.conv")
 _DISTILBERT = Architecture(
     "transformer.layer.*",
     into("attention.out_lin"),
@@ -90,6 +99,27 @@ _LLAMA = Architecture(
     ValueProjection("self_attn.v_proj"),
     fused=("mlp.gate_proj", "mlp.act_fn"),
 )
+# Here `post_attention_layernorm` normalises attention's output, before that is added to the stream.
+_GEMMA2 = _LLAMA._replace(residual=into("pre_feedforward_layernorm"))
+_GEMMA4 = _GEMMA2._replace(value=ValueProjection("self_attn.v_norm", reused=True))
+_PHI3 = _LLAMA._replace(value=ValueProjection("self_attn.qkv_proj", "by_kind"), fused=None)
+# In Phi and Pythia, attention and the feed-forward part both read the block's input, side by side.
+_PHI = Architecture(
+    "layers.*",
+    into("self_attn.dense"),
+    stream_plus("self_attn"),
+    into("mlp.fc2"),
+    ValueProjection("self_attn.v_proj"),
+    fused=("mlp.fc1", "mlp.activation_fn"),
+)
+_GPT_NEOX = Architecture(
+    "layers.*",
+    into("attention.dense"),
+    stream_plus("attention"),
+    into("mlp.dense_4h_to_h"),
+    ValueProjection("attention.query_key_value", "by_head"),
+    fused=("mlp.dense_h_to_4h", "mlp.act"),
+)
 _T5_ENCODER = Architecture(
     "block.*",
     into("layer.0.SelfAttention.o"),
@@ -108,6 +138,11 @@ ARCHITECTURES: dict[str, Architecture] = {
     "albert": _ALBERT,
     "modernbert": _MODERNBERT,
     "gpt2": _GPT2,
-    **dict.fromkeys(("llama", "mistral", "qwen2", "qwen3", "smollm3"), _LLAMA),
+    **dict.fromkeys(("llama", "mistral", "qwen2", "qwen3", "smollm3", "gemma"), _LLAMA),
+    **dict.fromkeys(("gemma2", "gemma3_text"), _GEMMA2),
+    "gemma4_text": _GEMMA4,
+    "phi": _PHI,
+    "phi3": _PHI3,
+    "gpt_neox": _GPT_NEOX,
     **dict.fromkeys(("t5", "mt5"), _T5_ENCODER),
 }

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ctxviz.models.architectures import ValueProjection, out_of
+from ctxviz.models.architectures import ValueProjection
 from ctxviz.models.base import ModelInfo, TokenizedTarget
 from ctxviz.models.network_copy import NetworkCopy
 
@@ -17,9 +17,8 @@ def attention_sources(network: NetworkCopy, info: ModelInfo, target: TokenizedTa
     hard to a token whose value is nearly zero, as BERT's do to [SEP].
     """
     architecture, positions = network.architecture, list(target.positions)
-    projected: list[Tensor] = []
+    projected = _recorded_values(network)
     attended: list[Tensor] = []
-    network.hook(out_of(architecture.value.path), lambda _, tensor: projected.append(tensor[0]))
     network.hook(architecture.attention, lambda _, tensor: attended.append(tensor[0, positions].mean(0)))
     found = []
     with torch.inference_mode():
@@ -37,10 +36,23 @@ def attention_sources(network: NetworkCopy, info: ModelInfo, target: TokenizedTa
     return torch.stack(found, dim=1).cpu().numpy()
 
 
+def _recorded_values(network: NetworkCopy) -> list[Tensor]:
+    """Fills, as the network runs, with the output of each layer's value projection, of shape (tokens, width)."""
+    value, projected = network.architecture.value, list[Tensor]()
+    layer_types = network.model.config.layer_types if value.reused else [None] * len(network.blocks)
+    latest: dict[str | None, Tensor] = {}  # of each type of layer
+
+    for block, kind in zip(network.blocks, layer_types, strict=True):
+        if module := dict(block.named_modules()).get(value.path):
+            module.register_forward_hook(lambda _, args, output, kind=kind: latest.update({kind: output[0].flatten(1)}))
+        block.register_forward_hook(lambda *_, kind=kind: projected.append(latest[kind]))
+    return projected
+
+
 def _values(projected: Tensor, value: ValueProjection, heads: int, width: int) -> Tensor:
     """Of shape (tokens, heads, head width). In grouped-query attention several heads share one value."""
     if value.packing == "by_kind":
-        projected = projected.chunk(3, dim=1)[2]
+        projected = projected[:, heads * width :].chunk(2, dim=1)[1]
     elif value.packing == "by_head":
         projected = projected.unflatten(1, (heads, 3, width))[:, :, 2].flatten(1)
     shared = projected.unflatten(1, (-1, width))

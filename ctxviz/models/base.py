@@ -20,7 +20,7 @@ class ModelInfo:
     """A model's sites, their widths and its abilities. It is cached, so reading it needs no loaded model."""
 
     name: str  # short, for captions
-    revision: str  # changes whenever the weights or the tokeniser do
+    revision: str  # changes whenever the weights or the tokeniser do, or the tensors that ctxviz reads as its sites
     sites: list[Site]
     widths: dict[Site, int] = field(repr=False)
     left_to_right: bool = False

@@ -12,6 +12,10 @@ from ctxviz.models.locate import ModelLocation, weight_files
 from ctxviz.runtime.errors import CtxvizError
 
 _LOCAL_AND_SAFE = {"local_files_only": True, "trust_remote_code": False}
+_NEXT_WORD_HEADS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
+# Checkpoints that also read images or sound, of which only the language model is loaded, and where its weights lie.
+_MULTIMODAL = ("gemma3", "gemma4")
+_LANGUAGE_MODEL_KEYS = {r"^model\.language_model\.": "model.", r"^language_model\.(model|lm_head)\.": r"\1."}
 
 
 class Checkpoint(NamedTuple):
@@ -73,8 +77,13 @@ def _open(location: ModelLocation) -> Checkpoint:
     if not weight_files(folder):
         raise CtxvizError(f"{folder} has no weights, or only a part of them. It needs model.safetensors.")
     config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL_AND_SAFE)
+    has_next_word_head = any(saved_as.endswith(_NEXT_WORD_HEADS) for saved_as in config.architectures or ())
+    renamed = None
+    if config.model_type in _MULTIMODAL:
+        config, renamed = config.text_config, _LANGUAGE_MODEL_KEYS
     # A config may name kernels to be fetched from the Hub, or ask for outputs that we have no use for.
-    config._attn_implementation = None
+    # Of the built-in ones, only the plain attention caps its scores, as Gemma 2 was trained to.
+    config._attn_implementation = "eager" if getattr(config, "attn_logit_softcapping", None) else None
     config.return_dict, config.output_hidden_states, config.output_attentions = True, False, False
     config.use_cache, config.chunk_size_feed_forward = False, 0
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL_AND_SAFE)
@@ -83,6 +92,8 @@ def _open(location: ModelLocation) -> Checkpoint:
             f"{name} has no tokeniser that tells which characters each piece comes from. "
             "Its folder needs a tokenizer.json."
         )
+    if config.model_type.startswith("gemma"):
+        tokenizer.mask_token = None  # its vocabulary reserves one, which training never used
     may_mask = (
         type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
         and not config.is_encoder_decoder
@@ -91,8 +102,9 @@ def _open(location: ModelLocation) -> Checkpoint:
     # Only if it was saved with its head: transformers would supply a tied one that may never have been trained.
     may_continue = (
         config.model_type in ARCHITECTURES
+        and type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
         and type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING
-        and any(saved_as.endswith(("ForCausalLM", "LMHeadModel")) for saved_as in config.architectures or ())
+        and has_next_word_head
     )
     if may_mask:
         loader: Any = transformers.AutoModelForMaskedLM
@@ -108,6 +120,7 @@ def _open(location: ModelLocation) -> Checkpoint:
         dtype=torch.float32,
         weights_only=True,
         output_loading_info=True,
+        key_mapping=renamed,
         **_LOCAL_AND_SAFE,
     )
     whole.eval().requires_grad_(False)

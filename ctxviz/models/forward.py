@@ -18,7 +18,7 @@ from ctxviz.models.acceleration.matmul_kernels import Kernel
 from ctxviz.models.architectures import Architecture
 from ctxviz.models.base import MAX_TOKENS, TokenizedTarget
 from ctxviz.models.devices import mean_pool
-from ctxviz.models.hooks import TOKEN, ActivationHooks, blocks_of
+from ctxviz.models.hooks import TOKEN, ActivationHooks, blocks_of, with_blanks
 from ctxviz.models.sites import EMBEDDING, Site
 from ctxviz.models.tokenization import BLANK
 
@@ -50,9 +50,10 @@ class ForwardRunner:
         self.network = network
         self.device: torch.device = network.device
         self.has_architecture = architecture is not None
-        # Our attention for packed sentences knows nothing of sliding windows.
+        # Our attention for packed sentences knows nothing of sliding windows, or of capped scores.
         reach = getattr(network.config, "sliding_window", None) or MAX_TOKENS
-        self.layouts: list[Layout] = ["packed", "padded"] if reach >= MAX_TOKENS else ["padded"]
+        can_pack = reach >= MAX_TOKENS and not getattr(network.config, "attn_logit_softcapping", None)
+        self.layouts: list[Layout] = ["packed", "padded"] if can_pack else ["padded"]
         self._state = _ForwardState()
         network.get_input_embeddings().register_forward_hook(self._hide_blanks)
         network.register_forward_hook(self._keep_masked_rows)
@@ -108,7 +109,7 @@ class ForwardRunner:
 
     def _hide_blanks(self, table: nn.Embedding, args: Any, vectors: Tensor) -> Tensor | None:
         blanks = self._state.blanks
-        return None if blanks is None else torch.where(blanks[..., None], table.weight.mean(0), vectors)
+        return None if blanks is None else with_blanks(table, vectors, blanks)
 
     def _keep_masked_rows(self, network: nn.Module, args: Any, output: Any) -> None:
         if self._state.masked_rows is not None:

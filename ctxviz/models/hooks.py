@@ -8,13 +8,15 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
-from ctxviz.models.architectures import Architecture, into, out_of
+from ctxviz.models.architectures import Architecture, HookPoint, into, out_of
 from ctxviz.models.sites import EMBEDDING, Site
 
 TOKEN = Site(0, "token")
 SUBLAYERS = ("attention", "residual", "activation", "output")
+BLOCK_INPUT, BLOCK_OUTPUT = into(""), out_of("")
 
 
 class StopForward(Exception):
@@ -32,6 +34,20 @@ def blocks_of(network: nn.Module, architecture: Architecture) -> list[nn.Module]
     return [module for name, module in network.named_modules() if pattern.fullmatch(name)]
 
 
+def modules_at(network: nn.Module, architecture: Architecture, point: HookPoint) -> list[nn.Module]:
+    """The module of each block that is to be hooked for this point."""
+    modules = [block.get_submodule(point.path) for block in blocks_of(network, architecture)]
+    if point == BLOCK_OUTPUT and architecture.after_first_block:
+        with suppress(AttributeError):
+            modules[0] = network.get_submodule(architecture.after_first_block)
+    return modules
+
+
+def with_blanks(table: nn.Embedding, vectors: Tensor, blanks: Tensor) -> Tensor:
+    """The table's output with its average vector where `blanks` is true. Gemma's table scales what it looks up."""
+    return torch.where(blanks[..., None], table.weight.mean(0) * getattr(table, "embed_scale", 1), vectors)
+
+
 class ActivationHooks:
     """Hooks at every site of a network. They stay registered, and each thread captures only its own pass."""
 
@@ -39,11 +55,12 @@ class ActivationHooks:
         """Raises AttributeError where the architecture names a module that the network lacks."""
         self._listener = _Listener()
         hook_points = {name: getattr(architecture, name) for name in SUBLAYERS[:-1]}
-        hook_points |= {"embedding": into(""), "output": out_of("")}
+        hook_points |= {"embedding": BLOCK_INPUT, "output": BLOCK_OUTPUT}
+        self._added_to_stream = {name for name, point in hook_points.items() if point.added_to_stream}
         points = [("token", "output", network.get_input_embeddings())] + [
-            (name, point.side, block.get_submodule(point.path))
-            for block in blocks_of(network, architecture)
+            (name, point.side, module)
             for name, point in hook_points.items()
+            for module in modules_at(network, architecture, point)
         ]
         for name, side, module in points:
             register = module.register_forward_pre_hook if side == "input" else module.register_forward_hook
@@ -55,21 +72,33 @@ class ActivationHooks:
     ) -> Iterator[dict[Site, Tensor]]:
         """Run the network inside this to fill a (rows, width) tensor a site; None captures every site.
 
-        The pass stops once the deepest of `sites` has been captured.
+        The pass stops once the deepest of `sites` has been captured. With every site, it raises RuntimeError if a
+        block does not get the `output` of the one before, since that site would then be wrong.
         """
         found: dict[Site, Tensor] = {}
         calls: Counter[str] = Counter()
         wanted = None if sites is None else set(sites)
         last_attention = Site(max(site.layer for site in wanted), "attention") if wanted else None
+        block_input = torch.empty(0)
+
+        def at_rows(tensor: Tensor) -> Tensor:
+            return tensor.flatten(0, -2).index_select(0, rows)
 
         def keep(name: str, tensor: Tensor) -> None:
+            nonlocal block_input
             calls[name] += 1
+            if name == EMBEDDING.sublayer:
+                block_input, handed_on = tensor, found.get(Site(calls[name] - 1, "output"))
+                if wanted is None and handed_on is not None and not torch.equal(handed_on, at_rows(tensor)):
+                    raise RuntimeError("the stream is changed between two blocks")
             before_any_block = name in (TOKEN.sublayer, EMBEDDING.sublayer)
             if before_any_block and calls[name] > 1:
                 return
             site = Site(0 if before_any_block else calls[name], name)
             if wanted is None or site in wanted:
-                found[site] = tensor.flatten(0, -2).index_select(0, rows)
+                found[site] = (
+                    at_rows(tensor) + at_rows(block_input) if name in self._added_to_stream else at_rows(tensor)
+                )
                 if wanted and len(found) == len(wanted):
                     raise StopForward
             if site == last_attention:

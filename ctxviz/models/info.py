@@ -85,7 +85,7 @@ def _info_at(location: ModelLocation, device: str | None, folder: Path) -> Model
         info = load(location, device).info
         return asdict(info) | {"widths": list(info.widths.values())}
 
-    fields = metadata_cache.get(CacheKey("model info", version=2, revision=location.revision), compute)
+    fields = metadata_cache.get(CacheKey("model info", version=3, revision=location.revision), compute)
     sites = [Site(*site) for site in fields["sites"]]
     widths = dict(zip(sites, fields["widths"], strict=True))
     fields |= {"name": location.name, "sites": sites, "widths": widths, "notices": tuple(fields["notices"])}

@@ -12,13 +12,12 @@ from typing import Any, cast
 import torch
 from torch import Tensor, nn
 
-from ctxviz.models.architectures import Architecture, HookPoint, into, out_of
-from ctxviz.models.hooks import StopForward, blocks_of
+from ctxviz.models.architectures import Architecture, HookPoint
+from ctxviz.models.hooks import BLOCK_INPUT, BLOCK_OUTPUT, StopForward, blocks_of, modules_at, with_blanks
 from ctxviz.models.tokenization import BLANK
 
 # Given the layer, from 1, and a tensor of shape (batch, tokens, width), gives its replacement or None.
 Hook = Callable[[int, Tensor], Tensor | None]
-BLOCK_INPUT, BLOCK_OUTPUT = into(""), out_of("")
 
 
 class NetworkCopy:
@@ -29,7 +28,8 @@ class NetworkCopy:
         config._attn_implementation = "eager"
         self.model: Any = _without_hooks(model, config)
         self.architecture = architecture
-        self.blocks = blocks_of(cast(nn.Module, self.model.base_model), architecture)
+        self._network = cast(nn.Module, self.model.base_model)
+        self.blocks = blocks_of(self._network, architecture)
         self.ran: list[nn.Module] = []  # the block of each layer so far; ALBERT runs one block many times
         for block in self.blocks:
             block.register_forward_pre_hook(lambda block, _: self.ran.append(block))
@@ -39,6 +39,9 @@ class NetworkCopy:
 
     def hook(self, point: HookPoint, hook: Hook) -> None:
         """Calls `hook` at this point of every block. Hooks at one point run in the order in which they were added."""
+        if point.added_to_stream:
+            self._hook_sum(point._replace(added_to_stream=False), hook)
+            return
 
         def before(module: nn.Module, args: tuple, kwargs: dict) -> tuple[tuple, dict] | None:
             changed = hook(len(self.ran), args[0] if args else kwargs["hidden_states"])
@@ -52,19 +55,28 @@ class NetworkCopy:
             changed = hook(len(self.ran), output[0])
             return None if changed is None else (changed, *output[1:])
 
-        for block in self.blocks:
-            module = block.get_submodule(point.path)
+        for module in modules_at(self._network, self.architecture, point):
             if point.side == "input":
                 module.register_forward_pre_hook(before, with_kwargs=True)
             else:
                 module.register_forward_hook(after)
+
+    def _hook_sum(self, point: HookPoint, hook: Hook) -> None:
+        streams: list[Tensor] = []
+
+        def with_stream(layer: int, tensor: Tensor) -> Tensor | None:
+            changed = hook(layer, streams[-1] + tensor)
+            return None if changed is None else changed - streams[-1]
+
+        self.hook(BLOCK_INPUT, lambda _, stream: streams.append(stream))
+        self.hook(point, with_stream)
 
     def run(self, tokens: Any, *, last_layer: int | None = None, **options: Any) -> Any:
         """The model's output for ids of shape (batch, tokens); None if it was stopped after `last_layer`."""
         ids = torch.as_tensor(tokens, device=self.model.device)
 
         def fill_blanks(table: nn.Embedding, args: tuple, vectors: Tensor) -> Tensor:
-            return torch.where((ids == BLANK)[..., None], table.weight.mean(0), vectors)
+            return with_blanks(table, vectors, ids == BLANK)
 
         def stop(layer: int, tensor: Tensor) -> None:
             if layer == last_layer:

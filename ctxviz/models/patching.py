@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from ctxviz.models.base import ModelInfo, TokenizedTarget
-from ctxviz.models.network_copy import BLOCK_INPUT, BLOCK_OUTPUT, NetworkCopy
+from ctxviz.models.hooks import BLOCK_INPUT, BLOCK_OUTPUT
+from ctxviz.models.network_copy import NetworkCopy
 from ctxviz.models.parts import PART_NAMES, Patch
 from ctxviz.models.sites import Site
 
@@ -27,6 +28,8 @@ def run_patched(
     it at each patch's first layer, so the layers below a patch are computed only once.
     """
     starts = np.array([min(part.layer for part in patch) for patch in patches])
+    if network.architecture.value.reused:
+        starts[:] = 1  # a later layer reads an earlier one's keys and values, so it cannot have more rows
     rows = 1 + np.argsort(np.argsort(starts, kind="stable"))  # of each patch in the batch
     positions = list(target.positions)
     replaced: dict[Site, list[tuple[int, slice]]] = {}
@@ -61,10 +64,10 @@ def run_patched(
 
 def attention_gradients(
     network: NetworkCopy, info: ModelInfo, target: TokenizedTarget, direction: np.ndarray
-) -> np.ndarray:
+) -> list[np.ndarray]:
     """The gradient of `direction · (the target's last output)` with respect to the target's `attention`.
 
-    Of shape (layers, width), summed over the target's pieces. Times a change in `attention`, it is the first-order
+    A vector a layer, summed over the target's pieces. Times a change in `attention`, it is the first-order
     estimate of that change's effect: attribution patching (Nanda 2023).
     """
     positions = list(target.positions)
@@ -76,4 +79,4 @@ def attention_gradients(
         network.run([target.tokens], last_layer=info.depth)
         last = outputs[-1][0, positions].mean(0)
         gradients = torch.autograd.grad(last @ torch.as_tensor(direction).to(last), attended)
-    return torch.stack([gradient[0, positions].sum(0) for gradient in gradients]).cpu().numpy()
+    return [gradient[0, positions].sum(0).cpu().numpy() for gradient in gradients]

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,15 +16,17 @@ from ctxviz.models.base import MAX_TOKENS, ModelInfo, Precision, Target, Tokeniz
 from ctxviz.models.checkpoint import open_checkpoint
 from ctxviz.models.devices import memory_errors_explained
 from ctxviz.models.forward import ExecutionPlan, ForwardRunner
-from ctxviz.models.hooks import SUBLAYERS, TOKEN
+from ctxviz.models.hooks import BLOCK_OUTPUT, SUBLAYERS, TOKEN
 from ctxviz.models.locate import ModelLocation
-from ctxviz.models.network_copy import BLOCK_OUTPUT, NetworkCopy
+from ctxviz.models.network_copy import NetworkCopy
 from ctxviz.models.sites import EMBEDDING, Site
 from ctxviz.models.tokenization import TargetTokenizer
 from ctxviz.runtime.errors import CtxvizError
 
 _log = logging.getLogger(__name__)
 _TRIALS = (Target("The bank is shut.", 4, 8), Target("The bank was steep, so we waded upstream.", 4, 8))
+
+_ONCE_WITHOUT_ARCHITECTURE = ("gemma", "gemma2", "gemma3_text", "gemma4_text", "gpt_neox", "phi", "phi3")
 
 
 class Transformer:
@@ -43,7 +46,7 @@ class Transformer:
         has_lm_head = self._head_works()
         self.info = ModelInfo(
             name=location.name,
-            revision=location.revision,
+            revision=location.revision + ("+2" if _was_read_otherwise(self._network.config) else ""),
             sites=list(self._expected),
             widths={site: vectors.shape[1] for site, vectors in self._expected.items()},
             left_to_right=left_to_right,
@@ -138,7 +141,7 @@ class Transformer:
         problem = f"ctxviz does not know the inner parts of {config.model_type} models"
         if architecture := ARCHITECTURES.get(config.model_type):
             problem = f"The inner parts of {name} are not where they are in other {config.model_type} models"
-            with suppress(AttributeError, IndexError, KeyError, TypeError, RuntimeError):
+            with suppress(AttributeError, IndexError, KeyError, TypeError, RuntimeError), memory_errors_explained(name):
                 self._runner = ForwardRunner(self._network, architecture)
                 self._expected = self._runner.read(self._trials, None, ExecutionPlan())
                 if self._architecture_holds():
@@ -184,6 +187,15 @@ class Transformer:
         with suppress(AttributeError, IndexError, KeyError, TypeError, RuntimeError):
             return len(self._runner.predict(self._language_model, [gap], ExecutionPlan())) == 1
         return False
+
+
+def _was_read_otherwise(config: Any) -> bool:
+    """Whether earlier versions cached other vectors under the names of this model's sites, which must not be served.
+
+    They took DeBERTa's first output before its convolution, and these families' last after the final normalisation.
+    """
+    has_convolution = config.model_type == "deberta-v2" and getattr(config, "conv_kernel_size", 0) > 0
+    return has_convolution or config.model_type in _ONCE_WITHOUT_ARCHITECTURE
 
 
 def _hiding(mask: str | None) -> str:

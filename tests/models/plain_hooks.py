@@ -10,15 +10,15 @@ import transformers
 from torch.nn.functional import gelu, normalize
 
 _INPUT_OF = {
-    "attention": r"(attention(\.output)?\.dense|attn\.o|out_lin|attn\.Wo|attn\.c_proj|o_proj|Attention\.o)$",
-    "activation": r"(\d\.output\.dense|lin2|ffn_output|mlp\.Wo|mlp\.c_proj|down_proj|DenseReluDense\.wo)$",
+    "attention": r"((attention(\.output)?|attn)\.dense|attn\.o|out_lin|attn\.Wo|attn\.c_proj|o_proj|Attention\.o)$",
+    "activation": r"(\d\.output\.dense|lin2|fc2|4h_to_h|ffn_output|mlp\.Wo|mlp\.c_proj|down_proj|DenseReluDense\.wo)$",
 }
 _BLOCK = r"(encoder\.layer|transformer\.layer|.*albert_layers|layers|h|block)\.\d+"
 
 
 class PlainHooks:
     def __init__(self, name):
-        model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
+        model = transformers.AutoModel.from_pretrained(name, attn_implementation="eager", dtype=torch.float32)
         self.model = model.encoder if model.config.is_encoder_decoder else model
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(name)
 

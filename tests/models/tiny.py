@@ -19,12 +19,20 @@ _OPTIONS = {
     "albert": _USUAL | {"embedding_size": 8},
     "electra": _USUAL | {"embedding_size": 8},
     "deberta": _RELATIVE,
-    "deberta-v2": _RELATIVE,
+    "deberta-v2": _RELATIVE | {"conv_kernel_size": 3},
     "distilbert": _SIZES | {"hidden_dim": 24, "max_position_embeddings": POSITIONS},
     "modernbert": _USUAL | {"local_attention": 8, "cls_token_id": 2, "sep_token_id": 3},
     "gpt2": _SIZES | {"n_inner": 24, "n_positions": POSITIONS},
     "mistral": _GROUPED | {"sliding_window": 8},
-    **dict.fromkeys(("llama", "qwen2", "qwen3", "smollm3"), _GROUPED),
+    **dict.fromkeys(("llama", "qwen2", "qwen3", "smollm3", "gemma", "phi", "phi3"), _GROUPED),
+    "gemma2": _GROUPED | {"attn_logit_softcapping": 0.5, "query_pre_attn_scalar": 1},
+    "gemma3_text": _GROUPED | {"sliding_window": 8},
+    # The last two layers reuse the keys and values of the first two, and every second layer has wider heads.
+    "gemma4_text": _GROUPED
+    | {"num_hidden_layers": 4, "num_kv_shared_layers": 2, "layer_types": ["sliding_attention", "full_attention"] * 2}
+    | {"sliding_window": 8, "global_head_dim": 8, "hidden_size_per_layer_input": 4}
+    | {"vocab_size_per_layer_input": len(VOCABULARY)},
+    "gpt_neox": _USUAL | {"rotary_pct": 0.5},
     **dict.fromkeys(("t5", "mt5"), _T5),
 }
 

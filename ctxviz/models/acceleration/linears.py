@@ -9,7 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from ctxviz.models.acceleration.int8 import Quantiser
-from ctxviz.models.acceleration.matmul_kernels import ACTIVATIONS, IDENTITY, INT8, Activation, Kernel, Matmul, make_matmul
+from ctxviz.models.acceleration.matmul_kernels import (
+    ACTIVATIONS,
+    IDENTITY,
+    INT8,
+    Activation,
+    Kernel,
+    Matmul,
+    make_matmul,
+)
 
 
 class _KernelState(threading.local):
