@@ -8,6 +8,7 @@ from ctxviz.figures.curves import MEASURE_NAMES
 from ctxviz.figures.html_table import table_html
 from ctxviz.models.info import describe
 from ctxviz.ui.balance import offer_balance
+from ctxviz.ui.components.chart import Point
 from ctxviz.ui.navigation import open_view
 from ctxviz.ui.pickers import sidebar, sublayer_picker
 from ctxviz.ui.result import chart, show
@@ -80,19 +81,19 @@ if state.view.show in ("words", "position", "length"):
 
 
 def draw_words(result: Result) -> None:
-    def open_word() -> None:
-        if result.figure is not None and (points := st.session_state["chart-words"].selection.points):
-            state.set(word=result.figure.layout.meta["words"][points[0]["y"]], show="overview")
+    def open_word(point: Point) -> None:
+        assert result.figure is not None
+        state.set(word=result.figure.layout.meta["words"][point["y"]], show="overview")
 
     st.caption("Click a word's row to open it.")
-    chart(result, key="words", on_select=open_word, selection_mode="points")
+    chart(result, key="words", on_click=open_word)
 
 
 def draw_heads(result: Result) -> None:
     st.caption("Click a head to open its Map.")
-    clicked = chart(result, key="heads", on_select="rerun", selection_mode="points")
-    if clicked.selection.points:
-        open_view(map_of_head(state.view, *clicked.selection.points[0]["customdata"]))
+    chart(result, key="heads", on_click=lambda point: st.session_state.update(clicked_head=point["customdata"]))
+    if head := st.session_state.pop("clicked_head", None):  # a callback cannot switch pages
+        open_view(map_of_head(state.view, *head))
     if result.typeset is not None:
         st.html(table_html(result.typeset))
 

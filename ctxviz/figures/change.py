@@ -131,7 +131,8 @@ def maps_figure(
                 in_legend.add(rank)
         figure.layout[f"xaxis{x_axis[1:]}"].update(FRAMED, range=ranges[0])
         figure.layout[f"yaxis{y_axis[1:]}"].update(FRAMED, range=ranges[1])
-    return figure.update_layout(showlegend=True, height=figure.layout.height + 30)
+    narrow = {"narrow_columns": 2 if len(present) > 2 else 1}
+    return figure.update_layout(showlegend=True, height=figure.layout.height + 30, meta=narrow)
 
 
 def _panels(

@@ -1,4 +1,4 @@
-"""Clickable heatmaps of a measure: words x layers, and layers x heads."""
+"""Clickable heatmaps of a measure: words x layers, and heads x layers."""
 
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
@@ -25,26 +25,30 @@ class HeatmapPanel(NamedTuple):
 
 def words_heatmap(panels: Sequence[HeatmapPanel], measure_name: str) -> go.Figure:
     """Words x layers. All panels have the same words, and a clicked point's `y` is a position among them."""
-    figure = _heatmaps(panels, measure_name, "Layer", "{row}: {value:.3f} at layer {column}", row_height=21)
+    figure = _heatmaps(panels, measure_name, "{row}: {value:.3f} at layer {column}", row_height=21)
     figure.update_yaxes(showticklabels=False)
     return figure.update_layout(meta={"words": panels[0].values.index.tolist()}, yaxis_showticklabels=True)
 
 
 def heads_heatmap(panels: Sequence[HeatmapPanel], measure_name: str) -> go.Figure:
-    """Layers x heads, coloured from chance to 1. A clicked point's `customdata` is its panel, row and head."""
-    figure = _heatmaps(panels, measure_name, "Head", "Layer {row}, head {column}: {value:.3f}", row_height=30)
-    return figure.update_layout(coloraxis={"cmin": 0.5, "cmax": 1}, yaxis_title_text="Layer")
+    """Each panel has a row a layer, and is drawn with the layers across, as on Compare. Colours run from chance to 1.
+
+    A clicked point's `customdata` is its panel, its layer's position and its head.
+    """
+    turned = [HeatmapPanel(title, values.T, [cell[::-1] for cell in outlined]) for title, values, outlined in panels]
+    figure = _heatmaps(turned, measure_name, "Layer {column}, head {row}: {value:.3f}", row_height=27)
+    figure.update_xaxes(side="bottom")
+    return figure.update_layout(coloraxis={"cmin": 0.5, "cmax": 1}, yaxis_title_text="Head")
 
 
-def _heatmaps(
-    panels: Sequence[HeatmapPanel], measure_name: str, x_title: str, hover: str, row_height: int
-) -> go.Figure:
+def _heatmaps(panels: Sequence[HeatmapPanel], measure_name: str, hover: str, row_height: int) -> go.Figure:
     with_numbers = sum(panel.values.shape[1] for panel in panels) <= _MOST_COLUMNS_WITH_NUMBERS
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
     traces = []
     for i, (panel, domain) in enumerate(zip(panels, columns(len(panels)), strict=True)):
         x, y = axis_names(i + 1)
-        labels, numbers = [plain(label) for label in panel.values.index], panel.values.columns.tolist()
+        names, numbers = panel.values.index.tolist(), panel.values.columns.tolist()
+        labels = [plain(name) for name in names]
         values = panel.values.to_numpy(float)
         cells = [(row, column) for row in range(len(labels)) for column in range(len(numbers))]
         heat = {
@@ -64,7 +68,7 @@ def _heatmaps(
             "type": "scatter",
             "x": [numbers[column] for _, column in cells],
             "y": [row for row, _ in cells],
-            "customdata": [[i, row, numbers[column]] for row, column in cells],
+            "customdata": [[i, column, names[row]] for row, column in cells],
             "text": [hover.format(row=labels[r], column=numbers[c], value=values[r, c]) for r, c in cells],
             "mode": "markers",
             "marker": {"size": 22, "symbol": "square", "opacity": 0, "color": GREY},
@@ -74,7 +78,7 @@ def _heatmaps(
         layout[f"xaxis{x[1:]}"] = _BARE_AXIS | {
             "domain": domain,
             "anchor": y,
-            "title": {"text": x_title},
+            "title": {"text": "Layer"},
             "side": "top" if len(panels) == 1 else "bottom",
             "tickangle": 0,
             "tickfont": {"size": 12},

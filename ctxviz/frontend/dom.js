@@ -63,3 +63,5 @@ export function decodeBase64(base64) {
 
 /** @type {(ms: number) => Promise<void>} */
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export const isTouchScreen = () => matchMedia("(pointer: coarse)").matches;

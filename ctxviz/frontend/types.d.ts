@@ -17,6 +17,14 @@ export interface Figure {
   data: PlotlyJson[];
   layout: PlotlyJson;
   frames?: { name: string; data: PlotlyJson[]; layout?: PlotlyJson }[];
+  /** A map as drawn for a phone. Its traces hold only what differs. */
+  narrow?: Figure;
+}
+
+export interface PlotElement extends HTMLElement {
+  on(name: string, listener: (event: any) => unknown): void;
+  /** What Plotly worked out when it drew. */
+  _fullLayout: PlotlyJson;
 }
 
 export interface PlotlyLibrary {

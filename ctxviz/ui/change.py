@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 from html import escape
 
 import streamlit as st
@@ -13,6 +12,7 @@ from ctxviz.runtime import jobs
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.wording import counted, duration
 from ctxviz.ui import assets, text
+from ctxviz.ui.components.chart import Point
 from ctxviz.ui.job_progress import follow_job, start_job
 from ctxviz.ui.navigation import page_at
 from ctxviz.ui.present import presenting
@@ -118,12 +118,12 @@ def show_ranking(state: PageState[ChangeView]) -> None:
         start_job(ranking.key.digest, f"Change · {ranking.uses.data.name}", ranking.tables, long=long)
 
     def draw(result: Result) -> None:
-        def open_word() -> None:
-            if result.figure is not None and (points := st.session_state["chart-ranking"].selection.points):
-                state.set(word=result.figure.layout.meta["words"][int(points[0]["y"])], show="shares")
+        def open_word(point: Point) -> None:
+            assert result.figure is not None
+            state.set(word=result.figure.layout.meta["words"][int(point["y"])], show="shares")
 
         st.caption("Click a word’s marker to see how it changed.")
-        chart(result, key="ranking", on_select=open_word, selection_mode="points")
+        chart(result, key="ranking", on_click=open_word)
 
     if not ranking.is_saved and job is None and len(ranking.uncached_rows) <= _UNASKED_USES:
         start()
@@ -163,16 +163,8 @@ def show_word(state: PageState[ChangeView], controls: DeltaGenerator) -> None:
     assets.add_styles("app/change.css")
     for part in ("shares", "examples", "maps"):
         if part == view.show or not presenting():
-            draw = (lambda _: _draw_examples(view, change)) if part == "examples" else partial(_draw_panels, part)
+            draw = (lambda _: _draw_examples(view, change)) if part == "examples" else None
             show(replace(view, show=part), key=part, result=getattr(change, part)(), draw=draw)
-
-
-def _draw_panels(key: str, result: Result) -> None:
-    """The figure and its narrow form. The server does not know the page's width, so change.css shows one of them."""
-    assert result.narrow is not None
-    with st.container(key=f"change-panels-{key}", gap=None):
-        chart(result, key=key)
-        chart(replace(result, figure=result.narrow()), key=f"{key}-narrow")
 
 
 def _draw_examples(view: ChangeView, change: WordChange) -> None:

@@ -27,7 +27,7 @@ _UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed", "required": True
 
 def show_sublayers(state: State, view: CompareView) -> None:
     def draw(result: Result) -> None:
-        _clickable(result, f"sublayers-{view.site}", lambda site: state.set(site=as_site(site)))
+        _clickable(result, "sublayers", lambda site: state.set(site=as_site(site)))
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.caption("Click a part to choose its site.", width="content")
             one, other = Comparison(view).letters
@@ -43,7 +43,7 @@ def show_sublayers(state: State, view: CompareView) -> None:
 
 def _heads(state: State, view: CompareView) -> None:
     def draw_grid(result: Result) -> None:
-        _clickable(result, f"heads-{view.head}", lambda head: state.set(head=head.replace(":", ".")))
+        _clickable(result, "heads", lambda head: state.set(head=head.replace(":", ".")))
         if view.exact or (result.table["effect"].notna() & ~result.table["exact"]).any():
             st.toggle("Patch every head exactly", **state.bind("exact"))
 
@@ -100,14 +100,8 @@ def _paths(state: State, view: CompareView) -> None:
 
 
 def _clickable(result: Result, key: str, on_click: Callable[[str], object]) -> None:
-    """`on_click` gets the point's `customdata`. A `key` that changes with the choice clears Plotly's own selection."""
-
-    def clicked() -> None:
-        for point in st.session_state[f"chart-{key}"].selection.points[:1]:
-            if isinstance(value := point.get("customdata"), str):
-                on_click(value)
-
-    chart(result, key=key, on_select=clicked, selection_mode="points")
+    """`on_click` gets the point's `customdata`."""
+    chart(result, key=key, on_click=lambda point: isinstance(value := point["customdata"], str) and on_click(value))
 
 
 # The sections that a click opens, with their labels.

@@ -1,16 +1,15 @@
 """Showing a view: its summary, its figure or table, its notes, and what can be done with it."""
 
 from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
 
+from ctxviz.figures.export.folding import folded_if_crowded
 from ctxviz.figures.html_table import table_html
 from ctxviz.ui import text
 from ctxviz.ui.actions import show_actions
+from ctxviz.ui.components.chart import Point, figure_chart
 from ctxviz.views.base import Result, View
-
-CHART_CONFIG = {"displayModeBar": False, "displaylogo": False}
 
 
 def show(
@@ -36,15 +35,13 @@ def show(
         elif result.figure is not None:
             chart(result, key=key)
         elif result.typeset is not None:
-            st.html(table_html(result.typeset))
+            st.html(table_html(folded_if_crowded(result.typeset)))
         else:
             st.dataframe(result.table, hide_index=True)
         text.notes(result.notes)
     return result
 
 
-def chart(result: Result, *, key: str, **options: Any) -> Any:
-    # Streamlit's own chart theme would override ours; style.css gives the text the page's colour.
-    return st.plotly_chart(
-        result.figure, theme=None, key=f"chart-{key}", config=CHART_CONFIG, alt=result.title, **options
-    )
+def chart(result: Result, *, key: str, on_click: Callable[[Point], object] | None = None) -> None:
+    assert result.figure is not None
+    figure_chart(result.figure, key=f"chart-{key}", description=result.title, on_click=on_click)

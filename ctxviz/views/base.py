@@ -74,7 +74,7 @@ class Result:
     table: pd.DataFrame
     shown: pd.DataFrame | None = None  # the part of `table` that the figure draws, for LaTeX and Markdown
     figure: go.Figure | None = None  # frames, if any, are named after their layers
-    narrow: Callable[[], go.Figure] | None = None  # redraws it for a paper's column, where stacking would not do
+    narrow: Callable[[int], go.Figure] | None = None  # redraws it for fewer pixels, if its labels are placed here
     typeset: TypesetTable | None = None
     sentences: tuple[MarkedSentence, ...] = ()  # what the figure is of; exports set them above it, lettered A, B…
     notes: tuple[str, ...] = ()

@@ -19,6 +19,19 @@ from tests.support import ROOT
 PATIENCE_MS = int(os.environ.get("CTXVIZ_TEST_PATIENCE_S", "120")) * 1000
 expect.set_options(timeout=PATIENCE_MS)
 
+# Besides Playwright's own settings, which turn off updates, health reports and safe browsing.
+_OFFLINE_FIREFOX = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,
+    "network.captive-portal-service.enabled": False,
+    "toolkit.telemetry.enabled": False,
+    "toolkit.telemetry.unified": False,
+    "browser.region.network.url": "",
+    "dom.push.connection.enabled": False,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+}
+
 
 def free_port():
     with socket.socket() as probe:
@@ -79,6 +92,20 @@ def launch(playwright):
     )
 
 
+def launch_firefox(playwright):
+    """The installed Firefox, driven over WebDriver BiDi, or None. It makes no requests of its own."""
+    names = (os.environ.get("CTXVIZ_FIREFOX", "firefox-esr"), "firefox")
+    if found := next(filter(None, map(shutil.which, names)), None):
+        return playwright.firefox.launch(
+            channel="moz-firefox",
+            executable_path=found,
+            firefox_user_prefs=_OFFLINE_FIREFOX,
+            env={**os.environ, "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # or it ignores services.settings.server
+            timeout=PATIENCE_MS,
+        )
+    return None
+
+
 def part(within, name):
     """A part of Streamlit's own DOM, by its name in `frontend/app/streamlit_dom.js`."""
     return within.locator(streamlit_selectors()[name])
@@ -90,7 +117,7 @@ def settle(page):
         """parts => {
           const resting = document.querySelector(parts.idleApp)
             && document.querySelector(`${parts.mainContent} ${parts.elementBox}`)
-            && !document.querySelector(`${parts.skeleton}, ${parts.stale}`);
+            && !document.querySelector(`${parts.skeleton}, ${parts.stale}, .cv-chart[aria-busy=true]`);
           if (!resting || !window.restingSince) window.restingSince = resting ? Date.now() : 0;
           if (!resting || Date.now() - window.restingSince < 350) return false;
           window.restingSince = 0;

@@ -13,8 +13,9 @@ def elements():
     left, right = st.columns(2)
     left.expander("Expander").caption("Caption")
     right.popover("Popover").write("Markdown")
-    for widget in (st.segmented_control, st.multiselect, st.radio, st.selectbox):
+    for widget in (st.segmented_control, st.radio, st.selectbox):
         widget(widget.__name__, ["one", "two"])
+    st.multiselect("multiselect", ["one", "two"], "one")
     for widget in (st.checkbox, st.file_uploader, st.number_input, st.slider, st.text_area, st.text_input):
         widget(widget.__name__)
     st.form("form").form_submit_button()
@@ -22,7 +23,6 @@ def elements():
     st.components.v2.component("empty", html="<p>Component</p>")()
     st.dataframe([1])
     st.html("<p>HTML</p>")
-    st.plotly_chart({"data": [{"y": [1]}]})
     st.progress(0.5)
     st.exception(ValueError("Shown on purpose"))
 

@@ -36,7 +36,7 @@ def test_every_figure_opens(page, server):
 
 def test_a_click_on_a_head_opens_its_map(page, server):
     visit(page, server.link("curves", word="bank", show="heads"))
-    cell = page.locator(".st-key-chart-heads .scatterlayer .point").nth(3 * 12 + 6).bounding_box()
+    cell = page.locator(".st-key-chart-heads .scatterlayer .point").nth(6 * 6 + 3).bounding_box()
     centre = cell["x"] + cell["width"] / 2, cell["y"] + cell["height"] / 2
     page.mouse.move(*centre)
     expect(page.locator(".hoverlayer")).to_contain_text("Layer 4, head 7")

@@ -15,8 +15,8 @@ STREAMLIT = [sys.executable, "-m", "streamlit", "run", "--server.headless=true"]
 def test_every_selector_still_matches(page, tmp_path):
     names = set(re.findall(r"^  (\w+):", frontend.source("app/streamlit_dom.js"), re.MULTILINE))
     assert names == set(frontend.streamlit_selectors())
-    held = []  # until the chart's script arrives, a skeleton stands in its place
-    page.route("**/PlotlyChart.*.js", lambda route: held.append(route))
+    held = []  # until the data table's script arrives, a skeleton stands in its place
+    page.route("**/DataFrame.*.js", lambda route: held.append(route))
 
     def check(*shown):
         for name in shown:
@@ -24,7 +24,7 @@ def test_every_selector_still_matches(page, tmp_path):
             names.remove(name)
 
     with Server(tmp_path, command=[*STREAMLIT, "tests/browser/every_element.py", "--server.port"]) as server:
-        with page.expect_request("**/PlotlyChart.*.js"):
+        with page.expect_request("**/DataFrame.*.js"):
             page.goto(server.url)
         check("idleApp", "skeleton")
         held[0].continue_()

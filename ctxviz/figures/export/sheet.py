@@ -44,6 +44,7 @@ class SheetOptions:
 def sheet(slide: Slide, look: SheetOptions, number: str = "") -> dict[str, Any]:
     """The input of `Drawing` in `frontend/export/drawing.js`: HTML, Plotly's JSON and the sizes."""
     figure = slide.picture.figure if slide.picture else None
+    figure = figure and {name: value for name, value in figure.items() if name != "narrow"}
     return {"html": sheet_html(slide, look, number), "figure": figure, **SIZES[look.size]._asdict()}
 
 

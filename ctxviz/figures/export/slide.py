@@ -13,6 +13,9 @@ Kind = Literal["title", "text", "view"]
 # Which of an animation's layers a clicker steps through: those after the one shown, all of them, or none.
 Layers = Literal["onward", "all", "still"]
 
+# The text of a slide whose sentence follows the layer, where nothing can move.
+OF_EVERY_LAYER = "Each point is a use, near those that the model reads alike."
+
 _BULLET = re.compile(r"[-*•] +")
 _TARGET = re.compile(r"\[\[(.+?)\]\]")
 _COLOUR = re.compile(r"(#[0-9a-fA-F]{3,8})?")
@@ -22,7 +25,7 @@ _COLOUR = re.compile(r"(#[0-9a-fA-F]{3,8})?")
 class Picture:
     """A slide's Plotly figure or typeset table, with the sentences above it and its caption."""
 
-    figure: dict[str, Any] | None = None  # as Plotly's JSON
+    figure: dict[str, Any] | None = None  # as Plotly's JSON, perhaps with `narrow`: what differs on a phone
     table: TypesetTable | None = None
     sentences: tuple[MarkedSentence, ...] = ()
     caption: str = ""
@@ -40,10 +43,18 @@ class Picture:
         alike = (frame for frame in self.figure["frames"] if frame.get("layout", {}).get("annotations") == own)
         return next(alike, self.figure["frames"][0])["name"]
 
+    @property
+    def summaries(self) -> dict[str, str] | None:
+        """The sentence that describes each layer, if the figure has them."""
+        return self.figure["layout"].get("meta", {}).get("summaries") if self.figure else None
+
     def still(self) -> "Picture":
         if not self.figure:
             return self
-        return replace(self, figure={"data": self.figure["data"], "layout": self.figure["layout"]})
+        figure = _without_frames(self.figure)
+        if "narrow" in figure:
+            figure["narrow"] = _without_frames(figure["narrow"])
+        return replace(self, figure=figure)
 
     def to_json(self) -> dict[str, Any]:
         """The stored form, in workspaces and talk files. Its keys must not change."""
@@ -129,6 +140,10 @@ def block_starts(table: TypesetTable) -> list[int]:
         starts.append(row)
         row += len(block)
     return starts
+
+
+def _without_frames(figure: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in figure.items() if name != "frames"}
 
 
 def _row_to_json(row: tuple[Cell, ...]) -> list[dict[str, Any]]:

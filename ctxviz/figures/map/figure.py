@@ -51,9 +51,10 @@ class MapFigure:
     colouring: Colouring
     pinned: Sequence[int] = ()  # rows of the data
     typed: Sequence[MarkedSentence] = ()
+    summaries: Mapping[int, str] = field(default_factory=dict)  # by layer, for a player to show
 
-    def figure(self, layer: int, *, width: int = WIDE, still: bool = False) -> go.Figure:
-        """Shows `layer`, with a frame for every layer unless it is `still`."""
+    def figure(self, layer: int, *, width: int = WIDE) -> go.Figure:
+        """Shows `layer`, with a frame for every layer."""
         layout, canvases = grid(len(self.frames[layer]), self.colouring, width)
         poses = self._poses(canvases)
         traces = self._traces(canvases)
@@ -65,10 +66,12 @@ class MapFigure:
             }
             for number, pose in poses.items()
         ]
+        summaries = {str(number): text for number, text in self.summaries.items()}
+        meta = {"width": width, "frame": str(layer), "summaries": summaries}
         return go.Figure(
             data=[{**trace, **xy} for trace, xy in zip(traces, poses[layer].traces, strict=True)],
-            layout={**layout, "annotations": poses[layer].labels, "meta": {"width": width, "frame": str(layer)}},
-            frames=[] if still or len(frames) == 1 else frames,
+            layout={**layout, "annotations": poses[layer].labels, "meta": meta},
+            frames=[] if len(frames) == 1 else frames,
         )
 
     def _poses(self, canvases: Sequence[Canvas]) -> dict[int, _FrameData]:

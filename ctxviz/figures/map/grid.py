@@ -10,8 +10,8 @@ from ctxviz.figures.map.overlay import Canvas, Spec
 from ctxviz.figures.map.points import Colouring
 from ctxviz.figures.theme import GRID, TEMPLATE
 
-# The widths that labels are placed for. A wider figure only adds room between them.
-WIDE, NARROW = 860, 440
+WIDE = 860  # the width that labels are usually placed for; a wider figure only adds room between them
+_NARROWEST_PANEL, _ROOM_FOR_A_LEGEND = 280, 700
 _TITLE_HEIGHT, _LEGEND_ROW, _GUTTER = 26, 26, 14
 
 FRAMED = {
@@ -30,8 +30,8 @@ BARE_LAYOUT: Spec = {
 
 
 def grid(count: int, colouring: Colouring, full_width: int) -> tuple[Spec, list[Canvas]]:
-    wide = full_width >= WIDE
-    columns = (2 if count == 4 else min(count, 3)) if wide else 1
+    wide = full_width >= _ROOM_FOR_A_LEGEND
+    columns = max(1, min(2 if count == 4 else count, full_width // _NARROWEST_PANEL))
     rows = math.ceil(count / columns)
     entries = [text_size([group.label], 14)[0] + 50 for group in colouring.groups if group.name]
     colour_bar = any("colorbar" in group.marker for group in colouring.groups)
@@ -41,7 +41,7 @@ def grid(count: int, colouring: Colouring, full_width: int) -> tuple[Spec, list[
     below = 6 + (0 if beside else _LEGEND_ROW * _legend_rows(entries, full_width - right))
     across = full_width - right
     width = (across - _GUTTER * (columns - 1)) / columns
-    height = {1: 404, 2: 370 if rows == 1 else 280, 3: 340}[columns] if wide else 340 if rows == 1 else 280
+    height = {1: 404 if wide else 350, 2: 370, 3: 340}[columns] if rows == 1 or columns == 3 else 280
     down = rows * (height + _TITLE_HEIGHT) - _TITLE_HEIGHT
     layout: Spec = {
         **BARE_LAYOUT,

@@ -12,7 +12,8 @@ const REPEATABLE = `${STREAMLIT.numberInput}, .cv-deck, .cv-map`;
 function dropSecondClick(event) {
   if (event.detail < 2) return;
   const path = event.composedPath().filter((node) => node instanceof Element);
-  if (!path.some((node) => node.matches("button")) || path.some((node) => node.matches(REPEATABLE))) return;
+  if (!path.some((node) => node.matches("button, [role=button]")) || path.some((node) => node.matches(REPEATABLE)))
+    return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }

@@ -1,20 +1,24 @@
 // The component behind ui/components/map.py: a map figure with a layer player, a lasso and the page's theme.
 // Whatever the user does is shown at once, and is sent to Python in one numbered report.
 
-/** @import { Component, Figure, PlotlyJson, PlotlyLibrary } from "../types.js" */
-import { find, sleep } from "../dom.js";
+/** @import { Component, Figure, PlotElement, PlotlyJson, PlotlyLibrary } from "../types.js" */
+import { find, isTouchScreen } from "../dom.js";
 import { FrameStepper, GLIDE_MS } from "../figures/frame_stepper.js";
-import { loadPlotly } from "./plotly.js";
+import { showLayerText } from "../figures/layer_text.js";
+import { MapCursor } from "./map_cursor.js";
+import { MapPlayer } from "./map_player.js";
+import { loadPlotly, pageColours } from "./plotly.js";
 import { STREAMLIT } from "./streamlit_dom.js";
 
-/** @import { MapData, MapReport, PlotElement } from "./map_types.js" */
+/** @import { MapData, MapReport } from "./map_types.js" */
 
-const LAYER_MS = 900;
 const REPORT_DELAY_MS = 350;
 const UNDER_THE_PLOT = 68; // pixels for the player and a line of text
 const ROOM_FOR_LINES = 200;
+const USUAL_WIDTH = 840; // WIDE in figures/map/grid.py, which can be pressed a little
+const WIDTH_STEP = 25;
 
-class MapChart {
+export class MapChart {
   /** @type {Component<MapData>["setStateValue"]} */
   setStateValue = () => {};
   /** The width that the figure's labels were placed for. A bare scatter has none. */
@@ -26,8 +30,6 @@ class MapChart {
   unsent = false;
   mustRevealLines = false;
   reportTimer = 0;
-  /** Stands for the current playback, so that a paused one can tell that it has ended. @type {object | null} */
-  playback = null;
 
   /**
    * @param {HTMLElement} root
@@ -38,22 +40,26 @@ class MapChart {
     this.root = root;
     this.Plotly = Plotly;
     this.plot = /** @type {PlotElement} */ (find(root, ".cv-map-plot"));
-    this.slider = /** @type {HTMLInputElement} */ (find(root, "input"));
-    this.button = find(root, "button");
     /** @type {MapReport} */
-    this.report = { serial, drawing: null, layer: null, selected: [], lasso: null, click: null, legend: null };
+    this.report = {
+      serial,
+      drawing: null,
+      layer: null,
+      selected: [],
+      width: null,
+      lasso: null,
+      click: null,
+      legend: null,
+    };
     this.frames = new FrameStepper(Plotly, this.plot, {
       displaylogo: false,
       modeBarButtons: [["lasso2d", "zoom2d", "pan2d", "resetScale2d"]],
       doubleClick: "reset",
       showTips: false,
+      ...(isTouchScreen() && { displayModeBar: true }),
     });
-    this.slider.oninput = () => {
-      this.pause();
-      this.step(this.slider.valueAsNumber);
-    };
-    this.slider.onchange = () => this.sendSoon();
-    this.button.onclick = () => (this.playback ? this.stopPlaying() : this.play());
+    this.player = new MapPlayer(find(root, ".cv-map-player"), this);
+    this.cursor = new MapCursor(find(root, ".cv-map-frame"), this);
     this.resizing = new ResizeObserver(() => this.restyle());
     this.resizing.observe(root);
     this.resizing.observe(document.documentElement);
@@ -67,17 +73,22 @@ class MapChart {
     if (current) this.report.selected = data.selected ?? this.report.selected;
     const layer = current ? data.layer : this.report.layer;
     this.report.layer = layer;
-    this.plot.setAttribute("aria-label", data.description);
+    this.plot.ariaLabel = `${data.description} Arrow keys move from point to point.`;
+    this.cursor.pinned = data.pinned;
     if (data.drawing === this.report.drawing) {
       const restyled = [this.applyStyle(this.frames.layout), this.applySelection(this.frames.data)].includes(true);
       if (layer && layer !== this.frames.name && this.frames.names.includes(layer)) this.frames.show(layer);
       else if (restyled) await this.frames.redraw();
     } else if (data.figure) {
-      await this.load(JSON.parse(data.figure), data.drawing, layer);
+      const figure = JSON.parse(data.figure);
+      // A figure that is about to be replaced by a narrower one is not worth drawing.
+      if (figure.layout.meta?.width && this.noteWidth() && !this.frames.shown) return this.send();
+      await this.load(figure, data.drawing, layer);
     } else {
       this.send(); // Python assumed that another figure was here
     }
-    this.drawPlayer();
+    this.showLayer();
+    this.cursor.draw();
     if (data.reportBack) this.send();
   }
 
@@ -93,19 +104,19 @@ class MapChart {
     // Only a full map fills the window, and highlights by its legend.
     this.designWidth = figure.layout.meta?.width ?? 0;
     this.appliedStyle = this.appliedSelection = "";
-    Object.assign(figure.layout, { dragmode: this.frames.layout.dragmode ?? "lasso" });
+    // A finger scrolls the page, until a tool is chosen.
+    Object.assign(figure.layout, { dragmode: this.frames.layout.dragmode ?? (isTouchScreen() ? false : "lasso") });
     this.applyStyle(figure.layout);
     this.applySelection(figure.data);
     const loaded = this.frames.load(figure, layer, first ? 0 : GLIDE_MS);
     if (!first) return;
     await loaded;
     this.plot.on("plotly_selected", (event) => event?.lassoPoints && this.lasso(event.points));
-    this.plot.on("plotly_deselect", () => this.lasso([]));
-    this.plot.on("plotly_doubleclick", () => this.lasso([]));
+    this.plot.on("plotly_deselect", () => this.select([]));
+    this.plot.on("plotly_doubleclick", () => this.select([]));
+    this.plot.on("plotly_afterplot", () => this.cursor.place());
     this.plot.on("plotly_click", ({ points: [point] }) => {
-      if (point.data.meta !== "uses") return;
-      this.report.click = { id: point.id, token: Math.random() };
-      this.send();
+      if (point.data.meta === "uses" && !this.cursor.touching) this.click(point.id);
     });
     this.plot.on("plotly_legenddoubleclick", () => !this.designWidth);
     this.plot.on("plotly_legendclick", ({ data, curveNumber }) => {
@@ -118,9 +129,7 @@ class MapChart {
 
   /** Gives a layout the page's colours and size, and says whether they changed. @param {PlotlyJson} layout */
   applyStyle(layout) {
-    const colour = (/** @type {string} */ name) =>
-      getComputedStyle(this.root).getPropertyValue(`--st-${name}-color`).trim();
-    const [text, paper, primary] = ["text", "background", "primary"].map(colour);
+    const { text, paper, primary } = pageColours(this.root);
     const width = this.root.clientWidth || layout.width;
     const height = this.designWidth ? this.fittingHeight(width) : this.height;
     const style = JSON.stringify([text, paper, width, height]);
@@ -158,6 +167,18 @@ class MapChart {
 
   restyle() {
     if (this.frames.shown && this.applyStyle(this.frames.layout)) this.frames.redraw();
+    if (!this.designWidth) return;
+    if (this.noteWidth()) this.sendSoon();
+    this.showLayer();
+  }
+
+  /** Python places the labels, so it must know when there is less room than usual. Says whether that has changed. */
+  noteWidth() {
+    const room = this.root.clientWidth;
+    const width = room < USUAL_WIDTH ? WIDTH_STEP * Math.floor(room / WIDTH_STEP) : null;
+    if (!room || width === this.report.width) return false;
+    this.report.width = width;
+    return true;
   }
 
   /**
@@ -181,6 +202,20 @@ class MapChart {
   /** @param {PlotlyJson[]} points */
   lasso(points) {
     const ids = points.filter((point) => point.data.meta === "uses").map((point) => point.id);
+    this.mustRevealLines = Boolean(this.designWidth && ids.length);
+    // On a touch screen the tool is put down, or the page could not be scrolled to the lines.
+    if (isTouchScreen()) this.frames.layout.dragmode = false;
+    this.select(ids);
+  }
+
+  /** @param {string} id */
+  click(id) {
+    this.report.click = { id, token: Math.random() };
+    this.send();
+  }
+
+  /** @param {string[]} ids */
+  select(ids) {
     const changed = ids.length || this.report.selected.length;
     this.report.selected = [...new Set(ids)];
     // After Plotly has finished with the gesture, its outline goes.
@@ -191,7 +226,6 @@ class MapChart {
       this.frames.redraw();
     });
     if (!changed) return;
-    this.mustRevealLines = Boolean(this.designWidth && ids.length);
     this.report.lasso = Math.random();
     this.send();
   }
@@ -205,67 +239,32 @@ class MapChart {
     clearTimeout(this.reportTimer);
     this.report.layer = this.frames.names[index];
     const shown = this.frames.show(this.report.layer, ms);
-    this.drawPlayer();
+    this.showLayer();
     return shown;
   }
 
-  async play() {
-    const playback = {};
-    this.playback = playback;
-    const last = this.frames.names.length - 1;
-    let index = this.frames.names.indexOf(this.frames.name ?? "");
-    do {
-      index = index >= last ? 0 : index + 1;
-      await Promise.all([this.step(index, 0.8 * LAYER_MS), sleep(LAYER_MS)]);
-      if (this.playback !== playback) return;
-    } while (index < last);
-    this.stopPlaying();
-  }
-
-  stopPlaying() {
-    this.pause();
-    this.send();
-  }
-
-  pause() {
-    this.playback = null;
-    this.button.dataset.playing = "false";
-    this.button.setAttribute("aria-label", "Play the layers");
-  }
-
-  drawPlayer() {
-    const { names, name } = this.frames;
-    const index = names.indexOf(name ?? "");
-    // Its room is kept while the other layers are being computed.
-    Object.assign(find(this.root, ".cv-map-player"), { hidden: !this.designWidth, inert: names.length < 2 });
-    Object.assign(this.slider, { max: names.length - 1, value: index });
-    this.slider.setAttribute("aria-valuetext", `Layer ${name}`);
-    if (this.playback) {
-      this.button.dataset.playing = "true";
-      this.button.setAttribute("aria-label", "Pause");
-    }
-    const every = Math.ceil(names.length / 26);
-    const ticks = names.map((text, i) => {
-      const tick = document.createElement(i === index ? "b" : "span");
-      tick.textContent = i % every === 0 || i === index ? text : "";
-      return tick;
-    });
-    find(this.root, ".cv-map-ticks").replaceChildren(...ticks);
+  /** The player and the sentence above the map follow the layer at once, long before Python hears of it. */
+  showLayer() {
+    this.player.draw(Boolean(this.designWidth));
+    const sentence = this.root.closest("[class*=st-key-view-]")?.querySelector(".cv-summary");
+    const texts = this.frames.layout.meta?.summaries;
+    if (sentence instanceof HTMLElement && texts) showLayerText(sentence, texts, this.frames.name);
   }
 
   sendSoon() {
+    clearTimeout(this.reportTimer);
     this.reportTimer = setTimeout(() => this.send(), REPORT_DELAY_MS);
   }
 
   send() {
     clearTimeout(this.reportTimer);
-    this.unsent = Boolean(this.playback);
+    this.unsent = this.player.playing;
     this.report.serial += 1;
     this.setStateValue("report", { ...this.report });
   }
 
   close() {
-    this.pause();
+    this.player.pause();
     this.frames.stop();
     clearTimeout(this.reportTimer);
     this.resizing.disconnect();

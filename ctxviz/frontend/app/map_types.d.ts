@@ -9,6 +9,8 @@ export interface MapData {
   description: string;
   layer: string | null;
   selected: string[];
+  /** Null where a click does not pin. */
+  pinned: string[] | null;
   /** Asks for a report as soon as the map is drawn. */
   reportBack: boolean;
   /** The number of the last report that Python has had. */
@@ -21,11 +23,9 @@ export interface MapReport {
   drawing: string | null;
   layer: string | null;
   selected: string[];
+  /** The width to place the labels for, where the usual one is too much. */
+  width: number | null;
   lasso: number | null;
   click: { id: string; token: number } | null;
   legend: { group: string; token: number } | null;
-}
-
-export interface PlotElement extends HTMLElement {
-  on(name: string, listener: (event: any) => unknown): void;
 }

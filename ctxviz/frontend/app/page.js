@@ -1,8 +1,9 @@
-// The script that runs on every page. It draws nothing, and corrects how the whole page takes input.
+// The script that runs on every page. It draws nothing, and corrects how the whole page takes input and fits its tables.
 
 import { ignoreSecondClicks } from "./double_click.js";
 import { manageFocus } from "./focus.js";
 import { keepHistoryTidy } from "./history.js";
+import { keepTablesFitted } from "./tables.js";
 
 let started = false;
 
@@ -13,4 +14,5 @@ export default function () {
   ignoreSecondClicks();
   manageFocus();
   keepHistoryTidy();
+  keepTablesFitted();
 }

@@ -18,3 +18,9 @@ export function loadPlotly() {
   });
   return loading;
 }
+
+/** The theme's colours where a component stands. @param {Element} root */
+export function pageColours(root) {
+  const colour = (/** @type {string} */ name) => getComputedStyle(root).getPropertyValue(`--st-${name}-color`).trim();
+  return { text: colour("text"), paper: colour("background"), primary: colour("primary") };
+}

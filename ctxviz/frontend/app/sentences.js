@@ -3,7 +3,7 @@
 
 /** @import { Component } from "../types.js" */
 /** @import { Span } from "./words.js" */
-import { element, findAll } from "../dom.js";
+import { element, findAll, isTouchScreen } from "../dom.js";
 import { partsAfterClick, splitWords, targetAfterEdit } from "./words.js";
 
 /**
@@ -69,7 +69,9 @@ class SentenceEditor {
     this.input.disabled = this.rows.length >= most;
     this.input.placeholder = this.input.disabled
       ? `${most} sentences is the most; remove one to add another`
-      : "Type another sentence and press Enter. Click the target word; Shift-click for a phrase, Alt-click for a part.";
+      : isTouchScreen()
+        ? "Type a sentence, then tap its target word"
+        : "Type another sentence and press Enter. Click the target word; Shift-click for a phrase, Alt-click for a part.";
     // A sentence's field and its Edit button share a place, so the focus passes from one to the other.
     const again = this.list.querySelector("input") ?? findAll(this.list, `[data-place="${focused}"]`)[0];
     if (again || focused) (again ?? this.input).focus();
@@ -141,12 +143,18 @@ class SentenceEditor {
     return splitWords(row.text).map(({ text, start, end, isWord }) => {
       const inside = parts.some(([from, to]) => start < to && end > from);
       if (!isWord) return element("span", { className: inside ? "target" : "" }, text);
-      const word = element("button", { className: inside ? "word target" : "word", ariaPressed: String(inside) }, text);
+      // Not a real button, after which a line may break and leave a full stop by itself.
+      const className = inside ? "word target" : "word";
+      const word = element("span", { className, role: "button", tabIndex: 0, ariaPressed: String(inside) }, text);
       word.dataset.place = `${index}-${start}`;
-      word.onclick = (event) => {
+      /** @param {MouseEvent | KeyboardEvent} event */
+      const choose = (event) => {
+        event.preventDefault();
         const [target, ...later] = partsAfterClick(parts, [start, end], event);
         this.change(index, { target, later });
       };
+      word.onclick = choose;
+      word.onkeydown = (event) => void (["Enter", " "].includes(event.key) && choose(event));
       return word;
     });
   }

@@ -6,6 +6,7 @@ import { element, findAll, sleep, targetOf } from "../dom.js";
 import { commandFor, moved } from "./navigation.js";
 import { NotesWindow } from "./notes_window.js";
 import { Slide } from "./slide.js";
+import { onSwipe } from "./swipe.js";
 
 const POINTER_IDLE_MS = 2500;
 const DRAW_AHEAD_MS = 200;
@@ -34,7 +35,9 @@ export class Deck {
     this.nav = root.appendChild(this.toolbar());
     const { signal } = this.listening;
     addEventListener("keydown", (event) => this.onKey(event), { signal, capture: true });
-    addEventListener("resize", () => this.slide.fitToWindow(), { signal });
+    addEventListener("resize", () => this.onResize(), { signal });
+    onSwipe(root, (forward) => this.run(forward ? "nextSlide" : "previousSlide"), signal);
+    addEventListener("pointerdown", () => this.showPointer(), { signal });
     addEventListener("pointermove", () => this.showPointer(), { signal });
     addEventListener("pagehide", () => this.notes.close(), { signal });
     // A clicked button would keep the focus, and take the next Space for itself.
@@ -46,12 +49,17 @@ export class Deck {
     return this.slides[this.index];
   }
 
+  onResize() {
+    this.slide.prepare();
+    this.slide.fitToWindow();
+  }
+
   toolbar() {
     /** @type {(command: Command, properties: Partial<HTMLButtonElement>, text: string, key?: string) => Element} */
     const button = (command, properties, text, key) =>
       element(
         "button",
-        { ...properties, className: "cv-deck-command", onclick: () => this.run(command) },
+        { ...properties, className: "cv-deck-command", name: command, onclick: () => this.run(command) },
         text,
         key && element("kbd", {}, key),
       );
@@ -126,6 +134,7 @@ export class Deck {
     this.slide?.leave();
     this.index = slide;
     this.slide.enter(layer);
+    this.root.scrollTop = 0;
     this.onSlideChange(slide);
     this.drawAhead();
   }

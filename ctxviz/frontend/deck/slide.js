@@ -4,6 +4,7 @@
 import { decodeBase64, element, find, findAll, sleep } from "../dom.js";
 import { layOut } from "../export/layout.js";
 import { FrameStepper } from "../figures/frame_stepper.js";
+import { showLayerText } from "../figures/layer_text.js";
 
 /**
  * @typedef {object} SlideData  As `slide_data` in figures/export/deck.py gives it.
@@ -11,6 +12,7 @@ import { FrameStepper } from "../figures/frame_stepper.js";
  * @property {string} notes
  * @property {string[]} layers  The names of the figure's frames; empty if it does not move.
  * @property {number} start  The index of the layer that the slide opens on.
+ * @property {Record<string, string> | null} [texts]  The sentence of each layer, to show in place of the slide's text.
  * @property {Figure} [figure]
  * @property {string} [packed]  A large figure instead, as gzipped JSON in base64.
  */
@@ -18,6 +20,9 @@ import { FrameStepper } from "../figures/frame_stepper.js";
 const LAYER_MS = 1000;
 const MOST_NUMBERED_LAYERS = 14;
 const PLOT_CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", plotGlPixelRatio: 3 };
+
+/** Where a 16:9 slide would be too small to read. */
+const UPRIGHT_AND_NARROW = matchMedia("(max-width: 820px) and (orientation: portrait)");
 
 /** @type {(packed: string) => Promise<Figure>} */
 const unpack = (packed) =>
@@ -28,6 +33,8 @@ export class Slide {
   frames;
   /** @type {Promise<void> | undefined} */
   drawn;
+  /** The width of the phone that it was drawn for, or 0. */
+  flowingWidth = 0;
   /** Stands for the current playback, so that a paused one can tell that it has ended. @type {object | null} */
   playback = null;
 
@@ -75,9 +82,12 @@ export class Slide {
     this.sheet.remove();
   }
 
-  /** Draws the slide, once, whether or not it is on screen. */
+  /** Draws the slide, whether or not it is on screen, and again only if it needs another layout. */
   prepare() {
-    this.drawn ??= this.draw().catch((error) => {
+    const width = UPRIGHT_AND_NARROW.matches ? innerWidth : 0;
+    if (this.drawn && width === this.flowingWidth) return this.drawn;
+    this.flowingWidth = width;
+    this.drawn = (this.drawn?.then(() => this.draw()) ?? this.draw()).catch((error) => {
       const message = `This browser could not draw the figure: ${error.message}`;
       find(this.sheet, ".cv-stage").append(element("p", { className: "cv-fault" }, message));
     });
@@ -88,6 +98,9 @@ export class Slide {
     const source = this.data.packed ? await unpack(this.data.packed) : this.data.figure;
     // A slide that is not on screen has no layout to measure.
     this.sheet.classList.add("cv-drawing");
+    this.sheet.classList.toggle("cv-flowing", this.flowingWidth > 0);
+    this.frames?.stop();
+    this.showText();
     const figure = layOut(this.sheet, source)?.figure;
     let plotted;
     if (figure) {
@@ -110,6 +123,11 @@ export class Slide {
     if (width) this.sheet.style.transform = `translate(${left}px, ${top}px) scale(${scale})`;
   }
 
+  showText() {
+    const [line] = findAll(this.sheet, ".cv-text p");
+    if (line && this.data.texts) showLayerText(line, this.data.texts, this.data.layers[this.layer]);
+  }
+
   /** @param {number} layer */
   stepTo(layer) {
     this.pause();
@@ -124,6 +142,7 @@ export class Slide {
     this.layer = layer;
     this.fitToWindow();
     for (const [i, button] of this.layerButtons.entries()) button.ariaCurrent = String(i === layer);
+    this.showText();
     this.onLayerChange();
     await this.drawn;
     const name = this.data.layers[layer];

@@ -8,12 +8,24 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from ctxviz.figures.map.grid import WIDE
 from ctxviz.ui import assets
 
+_NARROWEST = 250
 _HTML = """
 <div class="cv-map">
   <p class="cv-map-fault cv-notice" role="alert"></p>
-  <div class="cv-map-plot" role="figure"></div>
+  <div class="cv-map-frame">
+    <div class="cv-map-plot" role="application" aria-roledescription="map" tabindex="0"></div>
+    <div class="cv-map-ring" hidden></div>
+    <div class="cv-map-card" hidden>
+      <p dir="auto"></p>
+      <div><button type="button" name="click"></button><button type="button" name="select"></button>
+        <button type="button" name="close">Close</button></div>
+      <small>Arrow keys move. Page Up and Page Down go through every point.</small>
+    </div>
+    <p class="cv-map-spoken" role="status"></p>
+  </div>
   <div class="cv-map-player" hidden inert>
     <button type="button" aria-label="Play the layers"></button>
     <div class="cv-map-scrubber">
@@ -65,6 +77,8 @@ def map_chart(
     figure: go.Figure,
     *,
     key: str,
+    narrow: Callable[[int], go.Figure] | None = None,
+    pinned: Sequence[str] | None = None,
     selected: Sequence[str] | None = None,
     layer: int | None = None,
     drawing: str | None = None,
@@ -74,6 +88,7 @@ def map_chart(
 ) -> MapEvent:
     """Draw the map. `selected` is applied whenever it differs from the last one given; `layer` is the frame to show.
 
+    `narrow` redraws the figure for a browser that has too little room. `pinned` says that a click pins a use.
     Figures with the same `drawing` have the same frames, and only the first of them is sent.
     With `report_back`, a map that has never reported does so as soon as it is drawn.
     """
@@ -90,7 +105,10 @@ def map_chart(
     state.layer = None if layer is None else str(layer)
     report = _report(key)
     text = None if drawing else figure.to_json()
-    digest = hashlib.sha256((drawing or text or "").encode("utf-8", "surrogatepass")).hexdigest()[:16]
+    width = min(max(int(report["width"]), _NARROWEST), WIDE) if narrow and report.get("width") else None
+    digest = hashlib.sha256(f"{drawing or text} {width}".encode("utf-8", "surrogatepass")).hexdigest()[:16]
+    if narrow and width and report.get("drawing") != digest:
+        text = narrow(width).to_json()
     data = {
         "figure": None if report.get("drawing") == digest else text or figure.to_json(),
         "drawing": digest,
@@ -98,6 +116,7 @@ def map_chart(
         "description": description,
         "layer": state.layer,
         "selected": state.selected,
+        "pinned": None if pinned is None else list(pinned),
         "reportBack": report_back and not report,
         "serial": report.get("serial", 0),
     }

@@ -29,6 +29,8 @@ def show_chart(state: State, data: Dataset, result: MapResult, *, provisional: b
     event = map_chart(
         result.figure,
         key=_CHART,
+        narrow=result.narrow,
+        pinned=state.view.pin,
         layer=int(result.table["layer"].iloc[0]),
         drawing=result.drawing,
         description=result.summary,

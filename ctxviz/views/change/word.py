@@ -72,7 +72,6 @@ class WordChange:
             summary=self._changes_in_words(),
             table=table.assign(group=[grouping.names[group] for group in table["group"]], origin=found.origin, **named),
             figure=shares_figure(table, grouping, styles, found.names, columns=2 if len(styles) == 4 else 3),
-            narrow=lambda: shares_figure(table, grouping, styles, found.names, columns=1),
             notes=(*notes, self.uses.documents.note, *found.notes[1:]),
             caption=self.caption,
         )
@@ -94,7 +93,6 @@ class WordChange:
             summary=f"Each panel colours one group’s uses, with the others in grey, on one plane (PCA){kept}.",
             table=uses.data.uses[["id", "sentence", "start", "end"]].assign(**place, y=plane.points[:, 1]),
             figure=maps_figure(*parts, columns=4),
-            narrow=lambda: maps_figure(*parts, columns=2),
             notes=(found.notes[0], *cut),
             caption=self.caption,
         )

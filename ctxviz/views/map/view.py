@@ -16,7 +16,6 @@ from ctxviz.data.dataset import Dataset
 from ctxviz.data.marked_sentence import marked
 from ctxviz.extraction.vectors import Vectors
 from ctxviz.figures.map.figure import MapFigure
-from ctxviz.figures.map.grid import NARROW
 from ctxviz.models.sites import Site, default_site, find_site
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Command, NavigationEntry, Result, option
@@ -78,7 +77,11 @@ class MapView(DataView):
         frames = projections.frames(complete)
         sentences = [] if typed is None else typed.uses.filter(["sentence", "start", "end", "parts"]).to_numpy()
         panels = panels_of(projections, frames, typed_vectors, self.arrows, self.seed)
-        drawn = MapFigure(data, panels, colouring, pinned, [marked(*use) for use in sentences])
+        summaries = {
+            layer: wording.summary(sites[-1], projections.by_panel[-1].plane(sites[-1]), self.head)
+            for layer, sites in frames.items()
+        }
+        drawn = MapFigure(data, panels, colouring, pinned, [marked(*use) for use in sentences], summaries)
         layer, planes = projections.sites[0].layer, projections.planes()
         plain, revision = self._described(projections, typed_vectors), projections.vectors.info.revision
         return MapResult(
@@ -88,7 +91,7 @@ class MapView(DataView):
             notes=plain.notes,
             caption=plain.caption,
             figure=drawn.figure(layer),
-            narrow=lambda: drawn.figure(layer, width=NARROW, still=True),
+            narrow=lambda width: drawn.figure(layer, width=width),
             legend=tuple(wording.legend(drawn, layer, planes[-1], self.arrows)),
             complete=complete,
             drawing=repr((replace(self, site=()), frames, colours.styles, data.fingerprint, revision)),

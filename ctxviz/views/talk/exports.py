@@ -7,14 +7,13 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from ctxviz.data.marked_sentence import MarkedSentence
 from ctxviz.figures.export import text_tables
+from ctxviz.figures.export.folding import folded, folded_if_crowded
 from ctxviz.figures.export.formats import OF_ONE_SLIDE, drawn
 from ctxviz.figures.export.latex import latex
 from ctxviz.figures.export.print_frame import for_print
-from ctxviz.figures.export.sheet import SheetOptions, Size
-from ctxviz.figures.export.slide import Picture, Slide, placed_cells
-from ctxviz.figures.export.stacking import folded, stacked
+from ctxviz.figures.export.sheet import SIZES, SheetOptions, Size
+from ctxviz.figures.export.slide import OF_EVERY_LAYER, Picture, Slide, placed_cells
 from ctxviz.figures.typeset import TypesetTable
 from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.views.base import Result
@@ -23,7 +22,7 @@ TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".tex", ".md")
 ENDINGS = (*TABLE_ENDINGS, *OF_ONE_SLIDE)
 _MOST_ROWS_DRAWN = 14
 _CROWDED_SLIDE = 1100  # characters in a table
-_OF_EVERY_LAYER = "Each point is a use, near those that the model reads alike."
+_PHONE_WIDTH = 350
 _SITES = re.compile(r" · site \d+:[^·]+(?= · seed)")
 
 
@@ -45,11 +44,14 @@ def slides_of(result: Result, size: Size = "slide") -> list[Slide]:
 
 
 def for_any_layer(result: Result) -> Result:
-    """A moving map names its own layer, so the words around it must not. What is true of one layer becomes a note."""
+    """A moving map names its own layer, so the words around it must not. What is true of one layer becomes a note.
+
+    A deck puts each layer's own sentence in place of the general one.
+    """
     if result.figure is None or not result.figure.frames:
         return result
     notes = (result.summary, *result.notes)
-    return replace(result, summary=_OF_EVERY_LAYER, notes=notes, caption=_SITES.sub("", result.caption))
+    return replace(result, summary=OF_EVERY_LAYER, notes=notes, caption=_SITES.sub("", result.caption))
 
 
 def _table(table: TypesetTable, size: Size) -> TypesetTable:
@@ -59,9 +61,15 @@ def _table(table: TypesetTable, size: Size) -> TypesetTable:
 
 
 def _figure(result: Result, figure: go.Figure, size: Size) -> dict[str, Any]:
-    if size != "column":
-        return json.loads(figure.to_json())
-    return json.loads(result.narrow().to_json()) if result.narrow else stacked(json.loads(figure.to_json()))
+    """The browser fits any other figure to its width. One with `narrow` takes along a second form, for phones."""
+    if result.narrow and size == "column":
+        return json.loads(result.narrow(SIZES[size].pixels).to_json())
+    drawn = json.loads(figure.to_json())
+    if result.narrow:
+        narrow = drawn["narrow"] = json.loads(result.narrow(_PHONE_WIDTH).to_json())
+        pairs = zip(narrow["data"], drawn["data"], strict=True)
+        narrow["data"] = [{name: own[name] for name in own if own[name] != wide.get(name)} for own, wide in pairs]
+    return drawn
 
 
 def export(result: Result, ending: str, look: SheetOptions) -> bytes:
@@ -72,9 +80,7 @@ def export(result: Result, ending: str, look: SheetOptions) -> bytes:
         return result.table.to_json(orient="records", lines=ending == ".jsonl", force_ascii=False).encode()
     if ending in (".tex", ".md"):
         return _as_text(result, ending, look).encode("utf-8", "replace")
-    if ending == ".gif":  # the narrow figure does not move
-        result = replace(result, narrow=None)
-    if ending == ".gif" or (ending == ".html" and look.size != "column"):
+    if ending in (".gif", ".html"):
         result = for_any_layer(result)
     return drawn(slides_of(result, look.size), ending, result.title, look)
 
@@ -88,9 +94,8 @@ def _as_text(result: Result, ending: str, look: SheetOptions) -> str:
     caption = ". ".join(filter(None, [result.title, " · ".join(filter(None, about))])) if look.caption else ""
     if ending == ".md":
         return text_tables.markdown(table, caption)
-    sentence_columns = {place.column for place in placed_cells(table) if isinstance(place.cell.text, MarkedSentence)}
     return latex(
-        folded(table) if look.size == "column" or len(sentence_columns) > 2 else table,
+        folded(table) if look.size == "column" else folded_if_crowded(table),
         caption,
         look.size,
         label=result.title,

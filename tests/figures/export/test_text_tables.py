@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from ctxviz.data.marked_sentence import MarkedSentence
+from ctxviz.figures.export.folding import folded
 from ctxviz.figures.export.latex import latex
-from ctxviz.figures.export.stacking import folded
 from ctxviz.figures.export.text_tables import from_frame, markdown
 from ctxviz.figures.typeset import Cell, TypesetTable
 from tests.figures.export.samples import TABLE

@@ -92,7 +92,7 @@ def test_a_new_sentence_lands_among_its_sense_and_moves_nothing(method):
 def test_pins_and_a_highlight_are_in_the_figure_at_every_layer_and_width(vectors):
     use = vectors.data.uses.iloc[0]
     found = replace(PLAY, pin=(use["id"],), highlight=("theatre",)).run()
-    for figure in (found.figure, found.narrow()):
+    for figure in (found.figure, found.narrow(350)):
         pin = figure.layout.annotations[-1]
         assert "<b>play</b>" in pin.text
         assert (pin.x, pin.y) == pytest.approx(drawn(figure).loc[use["id"]].tolist(), abs=0.06)
