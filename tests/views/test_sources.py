@@ -5,7 +5,7 @@ import pytest
 import ctxviz
 from ctxviz.data.selection import Selection
 from ctxviz.runtime import access
-from ctxviz.views.sources import import_source, list_sources, open_source, register, source_id
+from ctxviz.views.sources import import_source, list_sources, open_source, register, remove_for_good, source_id
 from ctxviz.workspace import datasets
 
 ROWS = ["bank,The bank shut.,01\n", "bank,A muddy bank.,NA\n", "bank,Two banks merged.,01\n", "bank,No such word.,x\n"]
@@ -61,9 +61,9 @@ def test_deleting_can_be_undone_until_it_is_for_good(path, home):
     datasets.restore(data_id)
     assert open_source(data_id).select(BANK).forms == ["bank"]
     with pytest.raises(ctxviz.CtxvizError, match="Delete it first"):
-        datasets.discard(data_id)
+        remove_for_good(data_id)
     datasets.delete(data_id)
-    datasets.discard(data_id)
+    remove_for_good(data_id)
     assert not datasets.stored_datasets(deleted=True) and not list((home / "workspace" / "corpora").iterdir())
     assert import_source(str(path)) == data_id
 

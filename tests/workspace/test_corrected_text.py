@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from ctxviz.views.data_view import DataView
-from ctxviz.views.sources import import_source
+from ctxviz.views.sources import import_source, remove_for_good
 from ctxviz.workspace import datasets
 
 STORED = Path(__file__).parent / "stored" / "0.1.0-corrected-text"
@@ -38,7 +38,7 @@ def test_labels_follow_their_uses_into_the_corrected_sentences(ids, name, is_rem
     assert before["sense"].tolist() == senses and as_stored in before["sentence"][0]
     if is_removed:
         datasets.delete(ids[name])
-        datasets.discard(ids[name])
+        remove_for_good(ids[name])
     assert labelled(STORED / name, word)["sense"].tolist() == senses
     assert import_source(str(STORED / name)) == ids[name]
     after = labelled(ids[name], word)
