@@ -21,6 +21,7 @@ _OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 @collector_paused()
 def build() -> typer.Typer:
+    from ctxviz.cli.columns import describe_columns
     from ctxviz.cli.commands.app import start
     from ctxviz.cli.reading_flags import add_reading_flags
     from ctxviz.cli.view_command import add_view_command
@@ -45,6 +46,7 @@ def build() -> typer.Typer:
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     add_reading_flags(app)
+    describe_columns(app)
     app.registered_commands.sort(key=lambda added: added.name or getattr(added.callback, "__name__", ""))
     return app
 
