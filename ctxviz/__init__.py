@@ -3,8 +3,11 @@
     data = ctxviz.read("starter", word="play")
     vectors = ctxviz.extract(data)
     ctxviz.curves(vectors)
+    ctxviz.view("/map?word=play")
 
-The names in `__all__` are public; everything else is internal.
+The names in `__all__` are public, and `help(ctxviz.NAME)` is their reference; everything else is internal. Every
+refusal is a `CtxvizError`. A site is a layer and a sub-layer, written `(9, "output")` or `"9:output"`. Layers count
+from 1, and layer 0 is before any context. The default site is `output` at three quarters of the model's depth.
 """
 
 import importlib
@@ -12,9 +15,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ctxviz.analysis.probes.scalar_mix import ScalarMix
-    from ctxviz.api import change, cluster, compare, curves, neighbours, project, suspects, tag, trace
+    from ctxviz.api.analyses import change, cluster, compare, curves, neighbours, project, suspects, tag, trace
+    from ctxviz.api.reading import read
+    from ctxviz.api.viewing import view
     from ctxviz.data.dataset import Dataset
-    from ctxviz.data.read import read
     from ctxviz.extraction.extract import extract
     from ctxviz.extraction.vectors import Vectors
     from ctxviz.runtime.errors import CtxvizError
@@ -35,16 +39,18 @@ __all__ = [
     "suspects",
     "tag",
     "trace",
+    "view",
 ]
 
 # Each name is imported when first used: ScalarMix needs torch, and worker processes need none of them.
-_HOMES = dict.fromkeys(__all__, "api") | {
+_HOMES = dict.fromkeys(__all__, "api.analyses") | {
     "CtxvizError": "runtime.errors",
     "Dataset": "data.dataset",
     "ScalarMix": "analysis.probes.scalar_mix",
     "Vectors": "extraction.vectors",
     "extract": "extraction.extract",
-    "read": "data.read",
+    "read": "api.reading",
+    "view": "api.viewing",
 }
 
 

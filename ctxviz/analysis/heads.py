@@ -41,7 +41,7 @@ def head_separation(vectors: Vectors, pairs: Pairs, normalise: Normalise, seed: 
     sites = [site for site in vectors.sites if site.sublayer == "attention"]
     words = uses["word"].to_numpy(object)
     cosines_of = PairCosines(pairs, words)
-    halves_of, in_first_half = _halves(uses, pairs, seed)
+    halves_of, in_first_half = halves(uses, pairs, seed)
     picking = in_first_half[pairs.first] & in_first_half[pairs.second]
     scoring = ~in_first_half[pairs.first] & ~in_first_half[pairs.second]
     overall, picked, held_out, together = [], [], [], []
@@ -66,7 +66,7 @@ def head_separation(vectors: Vectors, pairs: Pairs, normalise: Normalise, seed: 
     return HeadSeparation(table.join(best), auc, halves_of)
 
 
-def _halves(uses: pd.DataFrame, pairs: Pairs, seed: int) -> tuple[str, np.ndarray]:
+def halves(uses: pd.DataFrame, pairs: Pairs, seed: int) -> tuple[str, np.ndarray]:
     """What is halved, and a mask of the uses in the first half: whole words if many have both kinds of pair."""
     random = np.random.default_rng(seed)
     kinds = pd.Series(pairs.same).groupby(uses["word"].to_numpy(object)[pairs.first]).nunique()

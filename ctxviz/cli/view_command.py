@@ -3,32 +3,35 @@
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar
 
 import typer
 
-from ctxviz.cli.output import check_out, emit, say, spare_sources
-from ctxviz.figures.export.sheet import SheetOptions, Size
+from ctxviz.cli.output import emit, say
 from ctxviz.models.sites import Site
-from ctxviz.runtime.errors import CtxvizError, suggest
+from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Command, CommandGroup, View
-from ctxviz.views.codec import Option, Query, encode, from_query, options_of
+from ctxviz.views.codec import Option, Query, encode, flag_of, from_query, options_of
+from ctxviz.views.saving import METHODS_ENDING, VIEW_ENDINGS, check_out, ending_of, sheet_options, spare_sources
 from ctxviz.views.talk.exports import TABLE_ENDINGS
 
 V = TypeVar("V", bound=View)
-_OUT = {"out": Annotated[Path | None, typer.Option(help="Write this file; its ending says what. Else print CSV.")]}
-_LOOK = {
-    "size": Annotated[
-        str | None,
-        typer.Option(metavar="slide|column|page", help="For a slide, a paper's column or its page.  [default: slide]"),
-    ],
-    "title": Annotated[
-        bool | None, typer.Option("--title/--no-title", help="Set the title above it.  [default: on a slide]")
-    ],
-    "caption": Annotated[
-        bool | None, typer.Option("--caption/--no-caption", help="Name model, data, site and seed.  [default: on]")
-    ],
-}
+OutFlag = Annotated[
+    Path | None,
+    typer.Option(help=f"Write this file; its ending says what, and {METHODS_ENDING} a paragraph. Else print CSV."),
+]
+SizeFlag = Annotated[
+    str | None,
+    typer.Option(metavar="slide|column|page", help="For a slide, a paper's column or its page.  [default: slide]"),
+]
+TitleFlag = Annotated[
+    bool | None, typer.Option("--title/--no-title", help="Set the title above it.  [default: on a slide]")
+]
+CaptionFlag = Annotated[
+    bool | None, typer.Option("--caption/--no-caption", help="Name model, data, site and seed.  [default: on]")
+]
+_OWN_OUT = Annotated[Path | None, typer.Option(help="Write this file; its ending says what. Else print CSV.")]
+_LOOK = {"size": SizeFlag, "title": TitleFlag, "caption": CaptionFlag}
 
 
 def add_view_command(
@@ -42,20 +45,21 @@ def add_view_command(
     }
 
     def run(out: Path | None, **flags: Any) -> None:
-        look = _look(*(flags.pop(key, None) for key in _LOOK))
+        look = sheet_options(*(flags.pop(key, None) for key in _LOOK))
         if not write:
-            check_out(out)
+            check_out(out, VIEW_ENDINGS)
         view = from_query(view_class, _query(command, options, flags))
         spare_sources(out, *view.sources())
         if write:
             write(view, out)
         else:
-            emit(view.run_command(table_only=out is None or out.suffix.lower() in TABLE_ENDINGS), out, look)
+            table_only = out is None or ending_of(out) in (*TABLE_ENDINGS, METHODS_ENDING)
+            emit(view, view.run_command(table_only=table_only), out, look)
         for warning in view.command_warnings():
             say(warning)
 
     own = {key: _annotation(key, option) for key, option in options.items() if not option.traits.extends}
-    annotations = own | _OUT | ({} if write else _LOOK)
+    annotations = own | ({"out": _OWN_OUT} if write else {"out": OutFlag, **_LOOK})
     parameters = [_parameter(key, annotation) for key, annotation in annotations.items()]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = annotations
@@ -81,19 +85,8 @@ def _query(command: Command, options: dict[str, Option], flags: dict[str, Any]) 
             query[option.traits.extends], query[key] = repeated[:1], repeated[1:]
     for key in given:
         if len(query[key]) > 1 and not options[key].several:
-            raise CtxvizError(f"{command.name} takes one {_flag(key)}. Run it once for each.")
+            raise CtxvizError(f"{command.name} takes one {flag_of(key)}. Run it once for each.")
     return query
-
-
-def _look(size: Any, title: bool | None, caption: bool | None) -> SheetOptions:
-    size = size or "slide"
-    if size not in get_args(Size):
-        raise CtxvizError(f"--size cannot be {size!r}. {suggest(size, get_args(Size))}")
-    return SheetOptions(size=size, title=size == "slide" if title is None else title, caption=caption is not False)
-
-
-def _flag(key: str) -> str:
-    return f"--{key.replace('_', '-')}"
 
 
 def _parameter(key: str, annotation: Any) -> inspect.Parameter:
@@ -108,14 +101,14 @@ def _annotation(key: str, option: Option) -> Any:
             str | None, typer.Argument(metavar=option.traits.argument, help=help, show_default=option.default)
         ]
     if option.item is bool:
-        flag = f"{_flag(key)}/--no-{_flag(key)[2:]}" if option.default else _flag(key)
+        flag = f"{flag_of(key)}/--no-{flag_of(key)[2:]}" if option.default else flag_of(key)
         return Annotated[bool | None, typer.Option(flag, help=help, show_default=False)]
     kind = {Site: "LAYER:SUBLAYER", int: "N", float: "X", str: "TEXT"}.get(option.item)
     default = ", ".join(encode(option.default))
     return Annotated[
         list[str] | None,
         typer.Option(
-            _flag(key),
+            flag_of(key),
             metavar=kind or "|".join(map(str, option.choices)),
             help=f"{help}  [default: {default}]" if default else help,
             show_default=False,

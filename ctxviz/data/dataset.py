@@ -34,9 +34,25 @@ def use_keys(sentences: Iterable[str], starts: Iterable[int], ends: Iterable[int
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """`uses` has a row a use; `pairs` (`id1`, `id2`, maybe `same` and `rating`) is None without any.
+    """Uses of words, and perhaps pairs of them, as `ctxviz.read` returns them. Treat the frames as read-only.
 
-    Equal when the content is, so a dataset can key a cache. Treat the frames as read-only.
+    `len(data)` is the number of uses, and `data.take(rows)` gives some of them. Two are equal when their content is.
+
+    Attributes:
+        uses: A DataFrame with a row a use: the source's own columns, and those below.
+        pairs: None, or a DataFrame with `id1`, `id2` and, where the source gives them, `same`, `rating`, `judgments`
+            (how many) and its other columns.
+        name, credit: What the source is called, and who made it.
+        problems: A (row, reason) for each row of the source that could not be used.
+
+    Columns of `uses`:
+        id: The source's own id, else `use_key`. Ids that repeat are kept in `source_id`.
+        word: The lemma, or the word that was asked for.
+        sentence, start, end: The target is `sentence[start:end]`.
+        parts: For a target in parts, every span, as "4:8,21:23". `start` and `end` are then the first.
+        sense, gloss: Where the source has senses; `gloss` for WordNet's keys.
+        document, sentence_number: For running text and annotated corpora. Sentences count from 1 through the source.
+        use_key: A lasting hash of sentence, span and duplicate number, under which labels are kept.
     """
 
     uses: pd.DataFrame

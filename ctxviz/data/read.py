@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -42,31 +41,9 @@ _INDEX_IN_MEMORY_BYTES = 8 << 20
 Readable: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Dataset | Iterable[str]
 
 
-def read(
-    source: Readable,
-    *,
-    word: str | Iterable[str] | None = None,
-    language: str = "en",
-    columns: Columns | None = None,
-    encoding: str | None = None,
-) -> Dataset:
-    """Uses from a file, a folder, a zip, a DataFrame, a list of sentences, "starter" or a catalogue name.
-
-    `word` keeps the uses of one word or several, with their inflections in `language`; text with no targets
-    needs it. `columns` says which column of a table stands for what, as in `{"sentence": "Beleg"}`.
-    `encoding` names that of a file that is not UTF-8. Whatever was guessed or not used is warned about,
-    and rows that cannot be used are also listed in the result's `problems`.
-    """
-    words = _words(word)
-    if columns is not None and not isinstance(columns, Mapping):
-        raise CtxvizError('Give `columns` as a dict of role and column, such as {"sentence": "Beleg"}.')
-    opened = open_data(source, language=language, columns=columns, encoding=encoding)
-    for notice in opened.notices:
-        warnings.warn(notice, stacklevel=2)
-    data = opened.select(Selection(word=words, language=language))
-    if data.problems:
-        warnings.warn(left_out(data), stacklevel=2)
-    return data
+def read(source: Readable) -> Dataset:
+    """Every use of a dataset. `ctxviz.read` selects among them."""
+    return open_data(source).select(Selection())
 
 
 def left_out(source: Source | Dataset) -> str:
@@ -177,15 +154,6 @@ def unknown_source(name: str, others: list[str]) -> CtxvizError:
     known = [STARTER, *others, *CATALOGUE]
     what = "This shared server opens no paths, and has no" if access.shared_server() else "There is no file, folder or"
     return CtxvizError(f"{what} dataset {name[:200]!r}. {suggest(name[:200], known)}")
-
-
-def _words(word: object) -> tuple[str, ...]:
-    if word is None:
-        return ()
-    words = tuple(word) if isinstance(word, Iterable) and not isinstance(word, str) else (word,)
-    if not all(isinstance(one, str) for one in words):
-        raise CtxvizError("Give `word` as a text, or as a list of texts.")
-    return tuple(map(str, words))
 
 
 def _table_of(source: pd.DataFrame | Iterable[str]) -> Table:

@@ -15,6 +15,7 @@ from ctxviz.data.dataset import Dataset, Problem
 from ctxviz.data.filtering import Hits, narrow
 from ctxviz.data.inflection import check_language
 from ctxviz.data.selection import Selection
+from ctxviz.data.tokens import fold
 from ctxviz.runtime.errors import CtxvizError, suggest
 
 # Left out of suggestions only; each can still be asked for.
@@ -90,6 +91,14 @@ class Source(ABC):
         except UnknownWord:
             return []
         return list(ranked(hits.column("sense")).index) if "sense" in hits.columns else []
+
+    def absent_forms(self, selection: Selection) -> list[str]:
+        """What is wrong with each form that the selection leaves out though no use has it."""
+        if not selection.without_form:
+            return []
+        forms = ranked(self.find(selection.word, selection.language).forms).index.tolist()
+        absent = (form for form in selection.without_form if fold(form) not in forms)
+        return [f"no use is written {form!r}. {suggest(form, forms)}" for form in absent]
 
     def no_such_word(self, word: str) -> "UnknownWord":
         known = list(self.words(5000).index)

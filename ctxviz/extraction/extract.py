@@ -22,11 +22,17 @@ def extract(
     device: str | None = None,
     cache: bool = True,
 ) -> Vectors:
-    """The vector of every use at each of `sites`, by default all that the model has.
+    """Run a model on every use, or take the vectors from the cache. `help(ctxviz.Vectors)` describes the result.
 
-    `model` is a Hugging Face id, an ELMo name, or a local folder or vector file. `pooling` makes one vector
-    of a target's pieces. `precision="fast"` multiplies in 16 bits where that is quicker. `device` is as in
-    torch, by default CUDA or MPS where present. With `cache=False` the vectors are held in memory alone.
+    Args:
+        data: From `ctxviz.read`.
+        model: A Hugging Face id, an ELMo name, or a local folder or vector file.
+        sites: Such as `[(9, "output"), "12:attention"]`; by default all that the model has.
+        pooling: "mean", "first" or "last" of the vectors of a target's pieces.
+        precision: "exact" computes in 32 bits. Where that is quicker, "fast" multiplies in 16 bits, and "draft" in
+            8-bit integers, which only approximates the vectors.
+        device: As in torch; by default CUDA or MPS where present.
+        cache: False keeps the vectors in memory alone.
     """
     targets = targets_of(data)
     request = ExtractionRequest.checked(model, sites, pooling, precision, device)

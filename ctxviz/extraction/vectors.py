@@ -16,7 +16,18 @@ _USES_AT_ONCE = 2048
 
 
 class Vectors:
-    """`vectors[9, "output"]` is a float32 array of your own, whose row i is row i of `vectors.data.uses`."""
+    """The vectors of a dataset's uses, as `ctxviz.extract` returns them. `len(vectors)` is the number of uses.
+
+    `vectors[9, "output"]` is a float32 array of your own, loaded when asked for, whose row i is row i of
+    `vectors.data.uses`.
+
+    Attributes:
+        data: The Dataset.
+        sites: Those that were extracted, as (layer, sublayer) in the model's order.
+        flags: A row a use: `pieces` (how many tokens the target has), `unknown` (any is unknown to the tokeniser)
+            and `truncated` (the model saw only a window of the sentence).
+        notices: What a reader of these vectors should know, in sentences.
+    """
 
     def __init__(self, data: Dataset, loader: VectorLoader) -> None:
         self.data = data

@@ -12,8 +12,7 @@ from ctxviz.ui.present import presenting
 from ctxviz.ui.server import OPENING
 from ctxviz.ui.text import notice
 from ctxviz.views.base import View
-from ctxviz.views.codec import Query, decode, encode, options_of, to_query, validate_query
-from ctxviz.views.registry import view_classes
+from ctxviz.views.codec import Query, decode, encode, following_options, options_of, to_query, validate_query
 
 V = TypeVar("V", bound=View)
 
@@ -175,18 +174,11 @@ class PageState(Generic[V]):
         if outdated or not query or query == st.session_state.get("link"):
             return None
         st.session_state["link"] = query
-        elsewhere = _following() - self._options.keys()
+        elsewhere = following_options() - self._options.keys()
         valid, faults = validate_query(view_class, {name: query[name] for name in query if name not in elsewhere})
         for fault in faults:
             self.notice(f"Part of the link was left out. {fault}")
         return valid
-
-
-def _following() -> set[str]:
-    """Options that follow the user on some page. A link may carry them to a page that has no use for them."""
-    return {
-        name for found in view_classes().values() for name, option in options_of(found).items() if option.traits.follows
-    }
 
 
 def _went_back_or_forward() -> bool:

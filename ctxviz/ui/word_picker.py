@@ -14,9 +14,8 @@ from ctxviz.runtime.wording import counted
 from ctxviz.ui import text
 from ctxviz.ui.data.filters import active_filters, editing, filter_controls, form_switches
 from ctxviz.ui.state import PageState
-from ctxviz.views.sources import language_of, open_source
+from ctxviz.views.sources import language_of, open_source, opening_words
 
-MOST_USES_AT_ONCE = 3000  # of a dataset that opens on all its words
 _SUGGESTIONS = 300
 _FORMS_IN_SIGHT = 6  # more go behind the filter button
 _MORE = 4  # times as many uses
@@ -28,7 +27,7 @@ def word_picker(state: PageState[Any], *, several: bool = False) -> None:
     if not state.has_chosen("language"):
         state.assume(language=language_of(state.view.data))
     suggestions = list(source.words(_SUGGESTIONS).index)
-    _settle_words(state, source, suggestions, several)
+    _settle_words(state, source, several)
     with st.container(gap="xsmall", key="word-picker"):
         _word_box(state, suggestions, several)
         hits = source.find(state.view.word, state.view.language)
@@ -55,7 +54,7 @@ def _form_counts(hits: Hits, selection: Selection) -> dict[str, int]:
     return {form: kept.get(form, 0) for form in counts}
 
 
-def _settle_words(state: PageState[Any], source: Source, suggestions: list[str], several: bool) -> None:
+def _settle_words(state: PageState[Any], source: Source, several: bool) -> None:
     """A word that the data lacks gets a notice, and the page stays on the word before it."""
     asked = state.view.word if several else state.view.word[:1]
     found = tuple(word for word in asked if _is_found(state, source, word))
@@ -64,9 +63,7 @@ def _settle_words(state: PageState[Any], source: Source, suggestions: list[str],
     if found != asked:
         found = found or last_found.get(key, ())
         state.set(word=found)
-    if not found and (not several or source.is_corpus or source.size > MOST_USES_AT_ONCE):
-        found = tuple(suggestions[:1])
-    last_found[key] = found
+    found = last_found[key] = found or opening_words(source, several=several)
     state.assume(word=found if several else found[:1])
 
 

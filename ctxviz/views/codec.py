@@ -40,6 +40,17 @@ def options_of(view_class: type[View]) -> dict[str, Option]:
     return options
 
 
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def following_options() -> set[str]:
+    """Options that follow the user on some page. A link may carry them to a page that has no use for them."""
+    return {
+        name for found in view_classes().values() for name, option in options_of(found).items() if option.traits.follows
+    }
+
+
 def encode(value: Any) -> list[str]:
     if isinstance(value, tuple | list) and not isinstance(value, Site):
         return [text for item in value for text in encode(item)]

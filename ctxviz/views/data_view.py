@@ -6,14 +6,11 @@ from typing import Any, Literal, TypeVar
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.read import STARTER, left_out
 from ctxviz.data.selection import Selection
-from ctxviz.data.source import ranked
-from ctxviz.data.tokens import fold
 from ctxviz.extraction.extract import extract
 from ctxviz.extraction.vectors import Vectors
 from ctxviz.figures.theme import Style, category_styles
 from ctxviz.models.info import ModelInfo, describe
 from ctxviz.models.sites import DEFAULT_MODEL, Site
-from ctxviz.runtime.errors import suggest
 from ctxviz.views.base import PortableView, View, option
 from ctxviz.views.labelled import label_order, with_labels
 from ctxviz.views.sources import Source, open_source, source_id
@@ -160,14 +157,8 @@ class DataView(ModelView):
         return warnings
 
     def absent_form_warnings(self) -> list[str]:
-        if not self.without_form or self.sources() != [self.data]:
-            return []
-        forms = ranked(self.source.find(self.word, self.language).forms).index.tolist()
-        return [
-            f"--without-form leaves nothing out: no use is written {form!r}. {suggest(form, forms)}"
-            for form in self.without_form
-            if fold(form) not in forms
-        ]
+        absent = self.source.absent_forms(self.selection) if self.sources() == [self.data] else []
+        return [f"--without-form leaves nothing out: {fault}" for fault in absent]
 
     def turned_into(self, other: type[D], **options: Any) -> D:
         """Another kind of view of the same data, words and model."""

@@ -77,10 +77,12 @@ class Influence(DataView):
             caption=f"{info.name} · site {site}",
         )
 
+    def with_argument_as_sentence(self) -> "Influence":
+        is_sentence = bool(parse_marked(self.data)[1])
+        return replace(self, data="starter", sentence=(self.data, *self.sentence)) if is_sentence else self
+
     def run_command(self, *, table_only: bool) -> Result:
-        view = (
-            replace(self, data="starter", sentence=(self.data, *self.sentence)) if parse_marked(self.data)[1] else self
-        )
+        view = self.with_argument_as_sentence()
         check_sublayers(view.sublayer, view.info.sites)
         sites = find_sites(view.site, view.info.sites)
         result = view.run()

@@ -15,9 +15,13 @@ def view_classes() -> dict[str, type[View]]:
     return {found.kind: found for found in _declaring("kind")}
 
 
+def page_views() -> dict[str, type[View]]:
+    """By route, the view whose options are that page's query parameters."""
+    return {found.page: found for found in _declaring("navigation")}
+
+
 def navigation_entries() -> dict[str, NavigationEntry]:
-    """The pages that views declare, by route."""
-    return {found.page: found.navigation for found in _declaring("navigation")}
+    return {route: found.navigation for route, found in page_views().items()}
 
 
 def view_commands() -> list[tuple[type[View], Command]]:

@@ -8,7 +8,7 @@ from ctxviz.analysis.senses.space import SenseSpace
 from ctxviz.analysis.senses.space_files import find_space, why_no_space
 from ctxviz.data.dataset import Dataset
 from ctxviz.extraction.vectors import Vectors
-from ctxviz.models.sites import Site, SiteLike
+from ctxviz.models.sites import Site, SiteLike, default_site
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.data_view import ModelView
 
@@ -36,6 +36,13 @@ class SenseSpaceVectors(Vectors):
 
 def has_sense_space(view: ModelView) -> bool:
     return find_space(view.info, view.pooling) is not None
+
+
+def scorer_sites(view: ModelView) -> list[Site]:
+    """All that the model's sense space reads, or what stands in for one."""
+    sites = view.info.sites
+    space = find_space(view.info, view.pooling)
+    return space.sites if space else list(dict.fromkeys([default_site(sites), sites[-1]]))
 
 
 def sense_space_vectors(view: ModelView, data: Dataset) -> SenseSpaceVectors:

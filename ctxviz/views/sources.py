@@ -26,6 +26,7 @@ from ctxviz.workspace import datasets
 from ctxviz.workspace.dataset_contents import content_hash
 from ctxviz.workspace.datasets import StoredDataset
 
+MOST_USES_AT_ONCE = 3000  # of a dataset that opens on all its words
 _registered: dict[str, Source] = {}
 
 
@@ -58,7 +59,7 @@ def _open(ref: str, language: str) -> Source:
         return _starter()
     if path := existing_path(ref):
         return _read_path(path.absolute(), changes_of(path), language, options)
-    if stored := _in_workspace(ref):
+    if stored := in_workspace(ref):
         return _loaded(home(), stored)
     return _from_catalogue(home(), ref)
 
@@ -68,9 +69,13 @@ def source_id(ref: str, language: str = "en") -> str:
     if ref == STARTER or ref in _registered:
         return ref
     path = existing_path(ref)
-    if not path and (stored := _in_workspace(ref)):
+    if not path and (stored := in_workspace(ref)):
         return stored.id
-    source = open_source(ref, language)
+    return id_of_opened(open_source(ref, language), path)
+
+
+def id_of_opened(source: Source, path: Path | None) -> str:
+    """The id that it has in the workspace, or would get."""
     earlier = stored_from_path(source, path)
     return earlier.id if earlier else datasets.id_for(source)
 
@@ -80,6 +85,13 @@ def language_of(data_id: str) -> str:
     return next((item.language for item in datasets.stored_datasets() if item.id == data_id), "en")
 
 
+def opening_words(source: Source, *, several: bool) -> tuple[str, ...]:
+    """What a page shows until a word is chosen. None stands for all, which only a page for `several` may show."""
+    if several and not source.is_corpus and source.size <= MOST_USES_AT_ONCE:
+        return ()
+    return tuple(source.words(1).index)
+
+
 def import_source(ref: str, language: str = "en") -> str:
     """Keep a source in the workspace, and give its lasting id.
 
@@ -87,7 +99,7 @@ def import_source(ref: str, language: str = "en") -> str:
     """
     if ref == STARTER or ref in _registered:
         return ref
-    if not existing_path(ref) and (stored := _in_workspace(ref)):
+    if not existing_path(ref) and (stored := in_workspace(ref)):
         return stored.id
     pending = resolve(ref)
     if language == "en":
@@ -158,7 +170,11 @@ def register(dataset: Dataset, senses: Mapping[str, list[str]] | None = None) ->
     return ref
 
 
-def _in_workspace(ref: str) -> StoredDataset | None:
+def is_registered(ref: str) -> bool:
+    return ref in _registered
+
+
+def in_workspace(ref: str) -> StoredDataset | None:
     """None for a name in the catalogue; any other unknown name is refused."""
     if ref.startswith("catalogue:"):
         if ref.removeprefix("catalogue:").lower() not in CATALOGUE:
@@ -222,7 +238,7 @@ def _read_path(path: Path, changes: object, language: str, options: ReadOptions)
 @lru_cache(maxsize=2)
 def _corrected(ref: str, language: str, options: ReadOptions) -> Source:
     if ref != STARTER:
-        _in_workspace(ref)  # refuses a dataset of the workspace
+        in_workspace(ref)  # refuses a dataset of the workspace
     return resolve(ref).open(language)
 
 

@@ -59,6 +59,7 @@ class Documents(NamedTuple):
 
     numbers: np.ndarray
     note: str
+    whole: bool = False  # whether they are documents
 
 
 def documents_to_shuffle(uses: pd.DataFrame, groups: np.ndarray, documents: pd.Series | None) -> Documents:
@@ -76,7 +77,7 @@ def documents_to_shuffle(uses: pd.DataFrame, groups: np.ndarray, documents: pd.S
         )
     arrangements = math.lgamma(sizes.sum() + 1) - sum(math.lgamma(size + 1) for size in sizes)
     few = " They are so few that even a real difference may pass for chance." if arrangements < math.log(500) else ""
-    return Documents(numbers, f"Whole documents are shuffled.{few}")
+    return Documents(numbers, f"Whole documents are shuffled.{few}", whole=True)
 
 
 def permutation_p(observed: np.ndarray | float, shuffled: np.ndarray) -> np.ndarray:

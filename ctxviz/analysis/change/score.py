@@ -15,7 +15,7 @@ from ctxviz.analysis.change.resampling import Design, permutation_p
 
 SHUFFLES = 999
 FULL_WEIGHT_FROM = 20  # uses; a smaller group counts in proportion to its size
-_HALVES = 200
+HALVES = 200
 _CELLS_AT_ONCE = 1 << 21
 
 
@@ -38,7 +38,7 @@ def change_score(same: np.ndarray, design: Design, rng: np.random.Generator, shu
     ceiling, chance = -(weights * np.log2(weights)).sum(), shuffled.mean()
     scale = ceiling / max(ceiling - chance, 0.05 * ceiling)
     score = (observed - chance) * scale
-    spread = divergences(same, design.halves(_HALVES, rng), design.count).std() * scale
+    spread = divergences(same, design.halves(HALVES, rng), design.count).std() * scale
     degrees = max(1, len(design.group_of_document) - design.count)
     margin = scipy.special.stdtrit(degrees, 0.975) * max(spread, shuffled.std() * scale)
     low, high = min(score, max(0.0, score - margin)), max(score, min(np.log2(design.count), score + margin))

@@ -10,7 +10,7 @@ from ctxviz.analysis.change.resampling import Design, permutation_p
 
 LEVEL = 0.05
 MIN_SENSE = 3  # uses of a sense that is tested, drawn and dated
-_SHUFFLES = 999
+SHUFFLES = 999
 _CELLS_AT_ONCE = 1 << 22
 _ABSENT_SHARE, _ABSENT_AMONG = 0.02, 20  # a sense is absent from a group with at most this share of at least this many
 
@@ -84,7 +84,7 @@ def sense_changes(
         compared = (groups >= later).astype(int)
     design, has = Design(compared, documents), (senses[:, None] == tested).astype(np.float32)
     rng, step = np.random.default_rng(abs(seed)), max(1, _CELLS_AT_ONCE // len(senses))
-    batches = (design.shuffles(min(step, _SHUFFLES - done), rng) for done in range(0, _SHUFFLES, step))
+    batches = (design.shuffles(min(step, SHUFFLES - done), rng) for done in range(0, SHUFFLES, step))
     largest = np.concatenate([_chi_squares(has, batch, design.count).max(axis=1) for batch in batches])
     p = permutation_p(_chi_squares(has, design.groups[None], design.count)[0], largest[:, None])
     changes = []

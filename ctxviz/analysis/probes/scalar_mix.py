@@ -14,7 +14,9 @@ class ScalarMix(torch.nn.Module):
         vectors = mix(model(**batch, output_hidden_states=True).hidden_states)
         loss = task_loss(vectors) + 0.001 * mix.penalty()
 
-    It starts as the plain average. `layer_norm` first gives each vector mean 0 and variance 1.
+    It is called on `layers` tensors of one shape, or on one tensor whose first axis is the layers, and starts as
+    their plain average. `layer_norm` first gives each vector mean 0 and variance 1. `logits` and `gamma` are its
+    parameters, `weights` the softmax, and `penalty()` the sum of the squared logits.
     """
 
     def __init__(self, layers: int, *, layer_norm: bool = False) -> None:

@@ -16,6 +16,7 @@ Method = Literal["pca", "umap"]
 UMAP_FEWEST = 10  # with fewer distinct vectors there is no neighbourhood to speak of, and PCA stands in
 UMAP_MOST = 5_000  # past this, a seeded sample is laid out and the rest placed among it, in linear time
 UMAP_NEIGHBOURS = 15
+UMAP_MIN_DIST = 0.3
 PLACING_NEIGHBOURS = 5
 CHECKED_NEIGHBOURS = 10
 CHECKED_USES = 200
@@ -78,7 +79,7 @@ def _umap(vectors: np.ndarray, distinct: np.ndarray, previous: np.ndarray | None
     distances = np.column_stack([np.zeros(len(laid)), distances]).astype(np.float32)
     # From a finished layout, gentler steps keep clusters where they were.
     effort = {"n_epochs": 300} if previous is None else {"n_epochs": 100, "learning_rate": 0.5}
-    layout = umap_layout(rows, distances, start, seed=seed % 2**32, min_dist=0.3, **effort)
+    layout = umap_layout(rows, distances, start, seed=seed % 2**32, min_dist=UMAP_MIN_DIST, **effort)
     points = np.zeros((len(vectors), 2), dtype=np.float32)
     points[laid] = (layout - layout.mean(axis=0)) @ procrustes_rotation(layout, start)
     if len(rest):

@@ -23,11 +23,19 @@ def project(
     normalise: Normalise = "none",
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Each use's place on a plane, as `x, y` in the order of `vectors.data.uses`.
+    """Place each use on a plane.
 
-    With "pca", `x` and `y` are the scores on the first two principal components. "umap" starts at the
-    model's default layer and goes a layer at a time to `site`, by way of those that `vectors` has.
-    `normalise` may be "centre" or "standardise".
+    Args:
+        vectors: From `ctxviz.extract`.
+        site: Such as "9:output"; by default the model's default site.
+        method: "pca" gives the scores on the first two principal components. "umap" starts at the default layer and
+            goes a layer at a time to `site`, by way of the sites that `vectors` has, so it matches the Map page when
+            `vectors` has them all.
+        normalise: "none", or "centre" or "standardise" each dimension over the uses first.
+        seed: Of UMAP.
+
+    Returns:
+        The columns `x` and `y`. Row i is row i of `vectors.data.uses`.
     """
     if not isinstance(vectors, Vectors):
         raise CtxvizError(f"project takes what ctxviz.extract returns, not a {type(vectors).__name__}.")

@@ -10,7 +10,7 @@ from typing import Literal
 import pandas as pd
 import typer
 
-from ctxviz.cli.output import check_out, emit_table, say
+from ctxviz.cli.output import emit_table, say
 from ctxviz.cli.view_command import add_view_command
 from ctxviz.data.source import UnknownWord
 from ctxviz.extraction.ray_engine import ray_connection
@@ -20,6 +20,7 @@ from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.spreadsheet import csv_chunks
 from ctxviz.views.base import Command, option
 from ctxviz.views.data_view import DataView
+from ctxviz.views.saving import check_out
 from ctxviz.views.senses.base import SENSES_COMMANDS
 from ctxviz.views.senses.tags.examples import required_examples, words_with_senses
 from ctxviz.views.senses.tags.files import WordTags

@@ -6,10 +6,11 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from ctxviz.cli.output import check_out, emit_table, say, write_file
+from ctxviz.cli.output import emit_table, say
 from ctxviz.figures.export.formats import OF_A_TALK, drawn
 from ctxviz.figures.export.sheet import SheetOptions
 from ctxviz.runtime.errors import CtxvizError, suggest
+from ctxviz.views.saving import check_out, write_file
 from ctxviz.views.talk import file, offline
 from ctxviz.workspace import talks
 from ctxviz.workspace.talks import TalkSlide

@@ -21,12 +21,12 @@ from ctxviz.extraction.ray_engine import on_ray
 from ctxviz.extraction.request import ExtractionRequest, targets_of
 from ctxviz.extraction.vectors import Vectors
 from ctxviz.figures.change import ranking_figure
-from ctxviz.models.sites import Site, default_site
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.wording import counted
 from ctxviz.views.base import Result
 from ctxviz.views.change.grouped import grouped_uses, quoted_list, sources_of
 from ctxviz.views.change.options import ChangeOptions
+from ctxviz.views.sense_space import scorer_sites
 from ctxviz.views.site_wording import static_warning
 
 MAX_TARGET_WORDS = 1000  # a dataset with more, such as a treebank, is ranked as a corpus is
@@ -38,20 +38,14 @@ _TIMED_USES = 48
 _SPEEDS = MemoryCache(8)
 
 
-def scorer_sites(view: ChangeOptions) -> list[Site]:
-    """All that the model's sense space reads, or what stands in for one."""
-    sites = view.info.sites
-    space = find_space(view.info, view.pooling)
-    return space.sites if space else list(dict.fromkeys([default_site(sites), sites[-1]]))
-
-
 class Ranking:
     """Making one reads and samples the data. `table` runs the model, unless the result was saved before."""
 
     def __init__(self, view: ChangeOptions) -> None:
         self.view = view
-        words, self._chosen_how = _words_to_rank(view)
-        self.uses = grouped_uses(view, words, min(filter(None, (view.limit, view.sample)), default=0))
+        words, self.chosen_how = _words_to_rank(view)
+        self.limit = min(filter(None, (view.limit, view.sample)), default=0)
+        self.uses = grouped_uses(view, words, self.limit)
         self.words = self.uses.data.uses["word"].nunique()
         self._request = ExtractionRequest.checked(view.model, scorer_sites(view), view.pooling, view.precision)
 
@@ -119,7 +113,7 @@ class Ranking:
             f"{CLEAR} is slight: topic or style alone can give as much, and at times more.",
             *self.uses.listed,
             self.uses.documents.note,
-            *self._chosen_how,
+            *self.chosen_how,
             *self.uses.notes,
             *tables["notices"]["text"],
         ]

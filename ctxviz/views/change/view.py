@@ -39,7 +39,10 @@ class ChangeCommandView(ChangeView):
     word_list: str = option("", "A text file with a word to rank on each line.", names="file")
 
     def run(self) -> Result:
-        return ChangeView.run(replace(self, word=(*self.word, *self._listed_words())))
+        return ChangeView.run(self.with_listed_words())
+
+    def with_listed_words(self) -> ChangeView:
+        return replace(self, word=(*self.word, *self._listed_words()))
 
     def _listed_words(self) -> list[str]:
         if not self.word_list:

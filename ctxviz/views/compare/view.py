@@ -121,17 +121,21 @@ class TraceCommandView(CompareCommandView):
 
     by: Literal["head", "sublayer"] = option("head", "What is patched at a time.")
 
-    def run_command(self, *, table_only: bool) -> Result:
+    def traced(self) -> CompareView:
+        """With the two sentences that are traced."""
         view = replace(
             self.with_arguments_as_sentences(), show="heads" if self.by == "head" else "sublayers", exact=True
         )
-        chosen = []
-        if not view.sentence:
-            data = view.uses()
-            both = data.uses.filter(["sentence", "start", "end", "parts"]).itertuples(index=False)
-            view = replace(view, sentence=tuple(with_marks(*use) for use in both) if len(data) == 2 else examples(data))
-            if len(data) > 2:
-                chosen = [f"Of {len(data):,} uses, these two are traced: {' | '.join(view.sentence)}"]
+        if view.sentence:
+            return view
+        data = view.uses()
+        both = data.uses.filter(["sentence", "start", "end", "parts"]).itertuples(index=False)
+        return replace(view, sentence=tuple(with_marks(*use) for use in both) if len(data) == 2 else examples(data))
+
+    def run_command(self, *, table_only: bool) -> Result:
+        view, chosen = self.traced(), []
+        if not self.with_arguments_as_sentences().sentence and (count := len(view.uses())) > 2:
+            chosen = [f"Of {count:,} uses, these two are traced: {' | '.join(view.sentence)}"]
         Comparison(view).tracer.check_distinct()
         result = view.run()
         notes = (*chosen, result.summary, *result.notes)

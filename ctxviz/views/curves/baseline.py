@@ -28,7 +28,7 @@ from ctxviz.views.curves.options import CurvesOptions
 from ctxviz.views.site_wording import listed
 
 _MEASURES = ("sublayersim", "baseline", "adjusted")
-_CONTEXT_WORDS = 200
+CONTEXT_WORDS = 200
 _NEGLIGIBLE = 0.05  # a mean cosine
 
 
@@ -45,7 +45,7 @@ def baseline(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
         for model, floor, adjusted in zip(models, floors, estimates["adjusted"], strict=True)
     ]
     drawn = [table.iloc[drawn_rows(view, model)] for model, table in zip(models, tables, strict=True)]
-    source = f"With one word chosen, unrelated words are up to {_CONTEXT_WORDS} others drawn from its sentences."
+    source = f"With one word chosen, unrelated words are up to {CONTEXT_WORDS} others drawn from its sentences."
     return Result(
         title="Against unrelated words",
         summary=f"{_finding(models, drawn)}; the adjusted likeness is that of the uses, less this.",
@@ -76,7 +76,7 @@ def _finding(models: Sequence[ModelCurves], drawn: Sequence[pd.DataFrame]) -> st
 def _from_context(model: ModelCurves) -> np.ndarray:
     """(sites,): the mean cosine between other words of the sentences, one from each."""
     view, data = model.view, model.data
-    sentences = data.uses["sentence"].drop_duplicates().sample(frac=1, random_state=view.seed).head(_CONTEXT_WORDS)
+    sentences = data.uses["sentence"].drop_duplicates().sample(frac=1, random_state=view.seed).head(CONTEXT_WORDS)
     words = every_word(sentences)
     others = words.uses[~words.uses["word"].isin({form.casefold() for form in data.forms})]
     drawn = words.take(others.sample(frac=1, random_state=view.seed).drop_duplicates("sentence").index)

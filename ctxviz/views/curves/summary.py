@@ -21,7 +21,7 @@ from ctxviz.views.curves.options import CurvesOptions
 from ctxviz.views.site_wording import listed, number_runs
 
 _DISTANCES = MemoryCache(32)
-_MOST_PAIRS_FOR_PCA = 300
+MOST_PAIRS_FOR_PCA = 300
 _MEANS = ("sublayersim", "wesim", "auc")
 _COLUMNS = ["sublayersim", "wesim", "squared_l2", "auc", "best_auc", "best_layer"]
 _ROWS = {
@@ -51,8 +51,8 @@ def summary(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
         for model, each in zip(shown, means, strict=True)
     ]
     note = "Brackets are 95% intervals. Distances are on one plane (PCA) through both uses' layers"
-    if len(shown[0].pairs) > _MOST_PAIRS_FOR_PCA:
-        note += f", on a seeded sample of {_MOST_PAIRS_FOR_PCA} pairs"
+    if len(shown[0].pairs) > MOST_PAIRS_FOR_PCA:
+        note += f", on a seeded sample of {MOST_PAIRS_FOR_PCA} pairs"
     return Result(
         title="Means over the layers",
         summary=f"Averaged over the layers, {'; '.join(findings)}.",
@@ -134,12 +134,12 @@ def _written(row: pd.Series, measure: str) -> str:
 
 def _mean_distance(model: ModelCurves, sublayer: str) -> float:
     observed = model.similarities.observe("sublayersim")
-    if len(model.pairs) > _MOST_PAIRS_FOR_PCA:
+    if len(model.pairs) > MOST_PAIRS_FOR_PCA:
         # Words take turns, so that those with few pairs are not left out of a mean in which they count in full.
         shuffled = np.random.default_rng(model.view.seed).permutation(len(model.pairs))
         turn = pd.Series(shuffled).groupby(observed.word[shuffled]).cumcount().to_numpy()
         ordered = shuffled if observed.pooled else shuffled[np.argsort(turn, kind="stable")]
-        observed = observed.where(ordered[:_MOST_PAIRS_FOR_PCA])
+        observed = observed.where(ordered[:MOST_PAIRS_FOR_PCA])
     rows, ends = np.unique([observed.first, observed.second], return_inverse=True)
     stack = layer_stack(model.vectors(), sublayer, rows, model.view.normalise)
     distances = pair_distances(stack, *ends.reshape(2, -1))

@@ -8,6 +8,7 @@ from ctxviz.figures.theme import GREY, Style, category_styles
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import CommandGroup, option
 from ctxviz.views.data_view import DataView
+from ctxviz.views.sources import source_id
 from ctxviz.workspace.labels import read_snapshots
 from ctxviz.workspace.labels.inventory import NOT_THIS_WORD, UNSURE
 from ctxviz.workspace.labels.snapshot import AnnotationSnapshot
@@ -44,7 +45,7 @@ class SenseView(DataView):
 
     def snapshots(self) -> list[AnnotationSnapshot]:
         """Of the words asked for; of all that were worked on if none is."""
-        snapshots = read_snapshots(self.data)
+        snapshots = read_snapshots(source_id(self.data, self.language))
         if self.word:
             asked = set(self.uses().uses["word"])
             snapshots = {word: snapshot for word, snapshot in snapshots.items() if word in asked}

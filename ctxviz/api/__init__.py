@@ -1,0 +1,1 @@
+"""The public functions that need more than one layer: analyses, `read` and `view`."""
