@@ -4,6 +4,7 @@ import streamlit as st
 
 from ctxviz.figures.export.sheet import SheetOptions, Size
 from ctxviz.ui import present, text
+from ctxviz.ui.copy_as import show_copy_as
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.talk import in_browser
 from ctxviz.ui.talk.current import choose, current_or_new, current_talk, shortened
@@ -53,6 +54,7 @@ def _export_menu(view: View, result: Result, key: str) -> None:
             for name, ending in formats.items():
                 if st.button(name, key=f"export-{key}{ending}", width="stretch"):
                     chosen = ending
+    show_copy_as(view, result, key)
     if chosen:
         with guarded():
             name = in_browser.file_name(result.title, chosen)
