@@ -10,7 +10,7 @@ from ctxviz.runtime.errors import CtxvizError
 from tests.support import data_folder
 
 # By catalogue name, the subfolder that its files go in.
-FOLDERS = {"cpws": "cpws", "ud-ewt": "ud-ewt", "semcor": "", "wordnet": "", "wic": "wic"}
+FOLDERS = {"cpws": "cpws", "ud-ewt": "ud-ewt", "uner-ewt": "uner-ewt", "semcor": "", "wordnet": "", "wic": "wic"}
 # By archive, the files that tests read out of it.
 UNPACKED = {"wic/WiC_dataset.zip": ("dev.data.txt", "dev.gold.txt")}
 

@@ -74,6 +74,17 @@ CATALOGUE = {
             "en_ewt-ud-test.conllu": "e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd",
         },
     ),
+    "uner-ewt": PublicData(
+        "Universal NER, English EWT",
+        "4,078 sentences of web text (dev and test), with the names of people, places and organisations marked.",
+        "Mayhew et al. 2024",
+        "CC BY-SA 4.0",
+        f"{_GITHUB}UniversalNER/UNER_English-EWT/8ed072de2fd24022cc62458997fe96a8fe191ea4/",
+        {
+            "en_ewt-ud-dev.iob2": "0cafd881cf31d39897b6d588420fab8fbbe4423d271725c59921ac9dd49c0713",
+            "en_ewt-ud-test.iob2": "821ad826d5f503ac03b4edc3fbc2174f21fbb005ec25863caf2051c434616d6e",
+        },
+    ),
 }
 
 

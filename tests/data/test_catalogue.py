@@ -66,7 +66,7 @@ def test_a_home_that_cannot_be_written_is_named(publisher, home):
         ctxviz.read("banks")
 
 
-@pytest.mark.parametrize("name", ["cpws", "ud-ewt"])
+@pytest.mark.parametrize("name", ["cpws", "ud-ewt", "uner-ewt"])
 def test_checksums_are_those_of_the_published_files(name):
     for file, checksum in CATALOGUE[name].checksums.items():
         assert hashlib.sha256(shared(f"{name}/{file}").read_bytes()).hexdigest() == checksum

@@ -79,6 +79,12 @@ class Corpus(Source):
         """The sentences with these numbers."""
         return self._by_number("text", "sentences", numbers)
 
+    def document_text(self, row: int) -> str:
+        """The sentences of this row of `documents`, joined by spaces."""
+        firsts = self._first_sentences
+        end = firsts[row + 1] if row + 1 < len(firsts) else self.size + 1
+        return " ".join(self.texts(np.arange(firsts[row], end)).values())
+
     def places(self, token: str) -> np.ndarray:
         """Where this folded token stands, in ascending order."""
         return _unpacked(self._query("SELECT first_sentence, packed FROM places WHERE token = ? ORDER BY rowid", token))
