@@ -24,6 +24,7 @@ def _other_folders() -> dict[str, Path]:
         "static tables": cache_dir() / "static-1",
         "corpus indexes": cache_dir() / "corpora",
         "inflections": cache_dir() / "inflections",
+        "layers for tasks": cache_dir() / "word-layers-1",
     }
 
 
