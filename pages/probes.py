@@ -9,8 +9,8 @@ from ctxviz.ui.state import PageState
 from ctxviz.views.probes.view import Probes
 
 state = PageState(Probes)
-sidebar(state, several_words=True)
-probe_controls(state)
+more = sidebar(state, several_words=True)
+probe_controls(state, more)
 job = None
 with guarded():
     job = show_experiment(state)

@@ -40,6 +40,13 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def brief_training(monkeypatch):
+    """Task models take a few steps only, for tests in which it does not matter what they learn."""
+    monkeypatch.setattr("ctxviz.analysis.tasks.training.EPOCHS", 1)
+    monkeypatch.setattr("ctxviz.analysis.tasks.training.FEWEST_STEPS", 1)
+
+
+@pytest.fixture
 def cli(capsys):
     """Runs `ctxviz` in this process: `cli("curves", "starter")` gives `.code`, `.out`, `.err` and `.table()`."""
     from ctxviz.cli.main import main

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -58,3 +60,23 @@ def test_a_long_job_waits_to_be_asked_outlives_the_page_and_can_be_cancelled(pag
     visit(page, server.link("probes", probe="pos", train=treebank))
     expect(page.locator(".cv-notice")).to_have_text("This job was cancelled.")
     expect(page.get_by_role("button", name="Run again")).to_be_visible()
+
+
+def test_a_task_says_how_long_it_takes_and_one_run_gives_every_figure(page, server, brief_training):
+    options = {"probe": "task", "seeds": 2, "train_words": 300}
+    visit(page, server.link("probes", **options))
+    expect(page.locator(".cv-summary")).to_contain_text("This takes about")
+    expect(page.get_by_role("button", name="Run")).to_be_visible()
+
+    view = Probes(model=SMALL_MODEL, **options)
+    gain = view.run()
+    visit(page, page.url)
+    expect(page.locator(".cv-summary")).to_have_text(gain.summary)
+    drawn = next(trace for trace in traces(page, "task") if trace.get("name") == "With the mix")
+    assert drawn["x"] == gain.table.query("source == 'measured' and variant == 'mix'")["score"].tolist()
+    expect(page.get_by_role("row", name="SQuAD, F1 (quoted)")).to_contain_text("85.8")
+
+    page.get_by_text("Learned weights").click()
+    expect(page.locator(".cv-summary")).to_have_text(replace(view, figure="weights").run().summary)
+    settle(page)
+    assert query_of(page)["figure"] == ["weights"]

@@ -79,10 +79,15 @@ def every_view(bank):
         view = view_class(**{name: value for name, value in given.items() if name in options})
         name = next((name for name in ("show", "probe") if name in options), None)
         for choice in options[name].choices if name else [None]:
-            yield f"{kind} {choice}", replace(view, **{name: choice}) if name else view
+            if choice == "task":  # one word's uses are too few for it
+                for figure in options["figure"].choices:
+                    task = replace(view, probe=choice, figure=figure, data="starter", test="", seeds=2, train_words=300)
+                    yield f"{kind} {choice} {figure}", task
+            else:
+                yield f"{kind} {choice}", replace(view, **{name: choice}) if name else view
 
 
-def test_every_views_table_compiles_and_fits(bank, tmp_path):
+def test_every_views_table_compiles_and_fits(bank, tmp_path, brief_training):
     results = {name: view.run() for name, view in every_view(bank)}
     tables = {f"{name} {size}": tex_of(each, size) for name, each in results.items() for size in ("page", "column")}
     assert {"probes mix", "probes pos", "probes both", "curves patching", "senses-tags None"} < set(results)

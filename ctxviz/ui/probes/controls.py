@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.models.info import known_models
@@ -10,10 +11,12 @@ from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.ui.pickers import sublayer_picker
+from ctxviz.ui.probes.pick import pick
+from ctxviz.ui.probes.task_controls import task_controls
 from ctxviz.ui.state import PageState
 from ctxviz.views.probes.labelled_uses import own_test_sets, training_uses
 from ctxviz.views.probes.labels import label_columns
-from ctxviz.views.probes.options import WHOLE_SOURCE, ProbeOptions
+from ctxviz.views.probes.options import TASK_OPTIONS, WHOLE_SOURCE, ProbeOptions
 from ctxviz.views.probes.view import Probes
 from ctxviz.views.sources import list_sources
 
@@ -22,13 +25,14 @@ _PROBES = {
     "pos": "Part of speech",
     "both": "Both",
     "mix": "Layer mix",
+    "task": "Task model",
     "redundancy": "Redundancy",
     "paper": "The paper",
 }
-_WIDTH = 185
 
 
-def probe_controls(state: PageState[Probes]) -> None:
+def probe_controls(state: PageState[Probes], more: DeltaGenerator) -> None:
+    """`more` is the sidebar's place for rare options."""
     state.keep_within("wordnet", ())  # a link names no paths
     state.assume(site=())  # the site chosen on other pages would leave one point to draw
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
@@ -40,9 +44,14 @@ def probe_controls(state: PageState[Probes]) -> None:
             label_visibility="collapsed",
             **state.bind("probe"),
         )
-        if state.view.probe not in ("mix", "paper"):
+        if state.view.probe not in ("mix", "task", "paper"):
             sublayer_picker(state, state.view.info.sites)
     # What an experiment does not use stays out of its link and its slide.
+    if state.view.probe == "task":
+        state.assume(against="", label_train="", label_test="", sublayer=())
+        task_controls(state, more)
+        return
+    state.assume(**{name: getattr(Probes(), name) for name in TASK_OPTIONS})
     with st.container(horizontal=True):
         if state.view.probe == "redundancy":
             _second_model(state)
@@ -57,23 +66,18 @@ def probe_controls(state: PageState[Probes]) -> None:
 def _data_controls(state: PageState[Probes]) -> None:
     both = state.view.probe == "both"
     sources = {id: f"All of {name}" for id, name in list_sources()}
-    _pick(state, "train", "Senses: learn from" if both else "Learn from", {"": "The sidebar’s uses"} | sources)
+    pick(state, "train", "Senses: learn from" if both else "Learn from", {"": "The sidebar’s uses"} | sources)
     if state.view.train:
         state.assume(**WHOLE_SOURCE)
-    _pick(state, "test", "Score on", _test_sets(state.view, sources if state.view.train else {}))
+    pick(state, "test", "Score on", _test_sets(state.view, sources if state.view.train else {}))
     if both:
-        _pick(state, "label_train", "Labels: learn from", {"": "The same"} | sources)
+        pick(state, "label_train", "Labels: learn from", {"": "The same"} | sources)
     if both and state.view.label_train:
-        _pick(state, "label_test", "Score labels on", _test_sets(state.view.for_labels(), sources))
+        pick(state, "label_test", "Score labels on", _test_sets(state.view.for_labels(), sources))
     else:
         state.assume(label_train="", label_test="")
     if state.view.probe != "wsd":
         _label(state)
-
-
-def _pick(state: PageState[Probes], name: str, label: str, options: dict[str, str]) -> None:
-    state.keep_within(name, options)
-    st.selectbox(label, options, format_func=options.__getitem__, width=_WIDTH, **state.bind(name))
 
 
 def _test_sets(view: ProbeOptions, sources: dict[str, str]) -> dict[str, str]:

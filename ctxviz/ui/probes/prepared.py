@@ -18,8 +18,8 @@ def prepared(view: Probes) -> Experiment:
     """For a view whose data is in the workspace, as a page's always is."""
     if view.labels:  # they change with every key that an annotator presses
         return view.experiment()
-    plain = replace(view, sublayer=())
+    plain = replace(view, figure="gain", sublayer=())
     # Besides the view, all that could change under it: the other model, WordNet and the stored datasets.
     options = (plain, describe(view.against or view.model).revision, find_wordnet())
     key = model_key(view, "prepared experiment", options=options, data=(home(), stored_datasets()))
-    return _PREPARED.get(key, plain.experiment).drawing(view.sublayer)
+    return _PREPARED.get(key, plain.experiment).drawing(view)

@@ -19,13 +19,12 @@ from ctxviz.ui.result import chart, show
 from ctxviz.ui.state import PageState
 from ctxviz.views.base import Result
 from ctxviz.views.codec import from_query
-from ctxviz.views.probes.experiment import Experiment
+from ctxviz.views.probes.experiment import MOST_UNASKED, Experiment
 from ctxviz.views.probes.options import WHOLE_SOURCE
 from ctxviz.views.probes.paper import NoPairs, Paper
 from ctxviz.views.probes.view import Probes
 from ctxviz.views.sources import import_source, list_sources
 
-MOST_UNASKED = 1500  # uses; a larger experiment waits for the button
 MOST_LISTED = 12
 _QUICK = 0.7  # seconds within which a job ends without a progress bar
 
@@ -42,7 +41,7 @@ def show_experiment(state: PageState[Probes]) -> Job | None:
     if experiment.is_kept:
         _show_result(view, experiment.result())
         return job
-    if job is None and experiment.size <= MOST_UNASKED:
+    if job is None and not experiment.is_long:
         job = _start(experiment)
     if job is not None and job.wait(_QUICK) and job.status == "done":
         _show_result(view, experiment.result(job.result))
@@ -56,9 +55,9 @@ def show_experiment(state: PageState[Probes]) -> Job | None:
         text.notes(["You can leave this page: the job goes on, and its result is kept."])
         return job
     if job is None:
-        text.summary(
-            f"{experiment.caption}. The model has up to {experiment.size:,} uses to read, which takes minutes."
-        )
+        with st.spinner("Working out how long this takes"):
+            forecast = experiment.forecast()
+        text.summary(f"{experiment.caption}. {forecast}")
         if view.precision == "exact":
             text.notes(["Fast precision, under More options, shortens that on most processors."])
     else:
@@ -68,6 +67,8 @@ def show_experiment(state: PageState[Probes]) -> Job | None:
         _start(experiment)
 
     st.button("Run" if job is None else "Run again", type="primary", icon=":material/play_arrow:", on_click=run)
+    if view.probe == "task":
+        text.notes(experiment.notes)
     return None
 
 
@@ -84,7 +85,7 @@ def _offer_cpws(state: PageState[Probes], refusal: str) -> None:
 
 def _start(experiment: Experiment) -> Job:
     label = f"{experiment.title} · {experiment.caption}"
-    return start_job(experiment.key.digest, label, experiment.tables, long=experiment.size > MOST_UNASKED)
+    return start_job(experiment.key.digest, label, experiment.tables, long=experiment.is_long)
 
 
 def _show_result(view: Probes, result: Result) -> None:
@@ -124,7 +125,7 @@ def _reopenable() -> Iterator[tuple[result_cache.SavedResult, Probes]]:
     for record in result_cache.listed():
         with suppress(CtxvizError, KeyError):
             view = from_query(Probes, record.about["query"])
-            if view.site or record.about["uses"] <= MOST_UNASKED:
+            if view.site or (record.about["uses"] <= MOST_UNASKED and view.probe != "task"):
                 continue
-            if {view.data, view.train} <= sources and (view.test in sources or "=" in view.test):
+            if {view.data, view.train, *view.also_data} <= sources and (view.test in sources or "=" in view.test):
                 yield record, replace(view, wordnet="")

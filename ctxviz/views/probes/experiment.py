@@ -18,6 +18,7 @@ from ctxviz.views.codec import to_query
 from ctxviz.views.probes.options import ProbeOptions
 
 METHODS_VERSION = 2  # raise it when a change of method makes saved results untrue
+MOST_UNASKED = 1500  # uses; on a page, a larger experiment waits to be asked for
 SPAN = ["word", "sentence", "start", "end", "parts"]  # the last only where a target has several
 
 Tables = dict[str, pd.DataFrame]
@@ -44,15 +45,23 @@ class Experiment(ABC):
         """Besides the data and the view's model, sites and seed."""
         return ()
 
-    def drawing(self, sublayers: tuple[str, ...]) -> Self:
-        """The same experiment with other sub-layers in its figure, without reading the data again."""
+    def drawing(self, view: ProbeOptions) -> Self:
+        """The same experiment with this view's choice of figure and sub-layers, without reading the data again."""
         other = copy(self)
-        other.view, other.notes = replace(self.view, sublayer=sublayers), list(self.notes)
+        other.view, other.notes = replace(self.view, figure=view.figure, sublayer=view.sublayer), list(self.notes)
         return other
 
     @property
     def size(self) -> int:
         return len(self.data)
+
+    @property
+    def is_long(self) -> bool:
+        return self.size > MOST_UNASKED
+
+    def forecast(self) -> str:
+        """What a long experiment says of itself before it starts."""
+        return f"The model has up to {self.size:,} uses to read, which takes minutes."
 
     @cached_property
     def key(self) -> CacheKey:

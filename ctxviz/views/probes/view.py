@@ -1,17 +1,20 @@
 """The view behind the Probes page, `ctxviz probe` and `ctxviz reproduce`."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from ctxviz.models.sites import check_sublayers
 from ctxviz.views.base import Command, CommandGroup, NavigationEntry, Result
+from ctxviz.views.data_view import DataNeeded
 from ctxviz.views.probes.both import BothProbes
 from ctxviz.views.probes.experiment import Experiment
 from ctxviz.views.probes.labels import LayerMix, LinearProbe
-from ctxviz.views.probes.options import Probe, ProbeOptions
+from ctxviz.views.probes.options import TASK_OPTIONS, WHOLE_SOURCE, Probe, ProbeOptions
 from ctxviz.views.probes.paper import Paper
 from ctxviz.views.probes.redundancy import Redundancy
 from ctxviz.views.probes.senses import SenseProbe
+from ctxviz.views.probes.task.probe import TaskProbe
 
 _EXPERIMENTS: dict[Probe, Callable[[ProbeOptions], Experiment]] = {
     "wsd": SenseProbe,
@@ -20,6 +23,7 @@ _EXPERIMENTS: dict[Probe, Callable[[ProbeOptions], Experiment]] = {
     "mix": LayerMix,
     "redundancy": Redundancy,
     "paper": Paper,
+    "task": TaskProbe,
 }
 _SCORED = {"train", "test", "site", "sublayer"}
 _COMMANDS: dict[Probe, tuple[str, set[str]]] = {
@@ -34,6 +38,12 @@ _COMMANDS: dict[Probe, tuple[str, set[str]]] = {
         "Linear CKA and RSA of every two sites, in one model or two.",
         {"against", "site", "sublayer"},
     ),
+    "task": (
+        "Train a small BiLSTM with and without ELMo's mix of a frozen model's layers, and give the ELMo paper's "
+        "figures. SOURCE has labels of words (CoNLL-U), spans (IOB tags), sentences (sentiment trees, or a table "
+        "of text and label) or pairs of sentences (WiC, or a table with two columns of text).",
+        {"train", "test", "label", *TASK_OPTIONS},
+    ),
 }
 _OWN_OPTIONS = {"probe"}.union(*(options for _, options in _COMMANDS.values()))
 _GROUP = CommandGroup("probe", "Measure what each site knows.")
@@ -45,6 +55,11 @@ _REPRODUCE = Command(
 )
 
 
+def _without(probe: Probe, options: set[str]) -> set[str]:
+    """A task takes its whole source, so it has no flags that select uses."""
+    return (_OWN_OPTIONS - options).union(WHOLE_SOURCE if probe == "task" else ())
+
+
 @dataclass(frozen=True, kw_only=True)
 class Probes(ProbeOptions):
     """Runs the probing experiment that `probe` names."""
@@ -54,7 +69,7 @@ class Probes(ProbeOptions):
     navigation = NavigationEntry("Probes", 45, "What can be read from each layer: senses, grammar or any label?")
     commands = (
         *(
-            Command(probe, help, _GROUP, without=_OWN_OPTIONS - options, preset={"probe": probe})
+            Command(probe, help, _GROUP, without=_without(probe, options), preset={"probe": probe})
             for probe, (help, options) in _COMMANDS.items()
         ),
         _REPRODUCE,
@@ -69,4 +84,11 @@ class Probes(ProbeOptions):
 
     def run_command(self, *, table_only: bool) -> Result:
         check_sublayers(self.sublayer, self.info.sites)
-        return self.run()
+        experiment = self.experiment()
+        if self.probe == "task" and not experiment.is_kept:
+            print(experiment.forecast(), file=sys.stderr)
+        return experiment.result()
+
+    @property
+    def data_needed(self) -> DataNeeded:
+        return "source" if self.probe == "task" else "selection"
