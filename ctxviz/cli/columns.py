@@ -74,6 +74,12 @@ COLUMNS: dict[str, dict[str, str]] = {
         "pos_high, pos_tied"
     },
     "probe mix": {"": f"variant, {_SITE}, weight; the variant's gamma, score (percent), baseline, {_SCORES}"},
+    "probe task": {
+        "": f"source (measured or quoted), task, metric, variant, examples (trained on), score (percent), {_SCORES}; "
+        "and the difference from the variant in against, as change, change_low, change_high. The variant mix has all "
+        "layers at the input with lambda 0.001; trivial is a guess without a model",
+        "--figure weights": "task, place (input or output), layer, weight, weight_low, weight_high, gamma",
+    },
     "probe redundancy": {"": "layer1, sublayer1, layer2, sublayer2, cka, rsa"},
     "senses cluster": {
         "": "the uses, cluster (from 0 within each word, largest first), and card and part as on the page",

@@ -59,6 +59,8 @@ OF_A_SECTION = {
     ("compare", "lens"): {"model": ["with a head"]},
     ("probes", "mix"): {"site": [], "sublayer": []},
     ("probes", "redundancy"): {"test": []},
+    ("probes", "task"): {"data": ["starter"], "word": [], "limit": [], "site": [], "sublayer": [], "test": []}
+    | {"seeds": ["2"], "train_words": ["300"], "figure": ["place"]},
     ("probes", "paper"): {"site": [], "test": []},
 }
 
@@ -115,7 +117,7 @@ def python_result(code):
 
 
 @pytest.mark.parametrize(("kind", "section"), list(every_view()))
-def test_every_view(kind, section, data, cli, tmp_path):
+def test_every_view(kind, section, data, cli, tmp_path, brief_training):
     query = {"model": [SMALL_MODEL], "data": [data], "word": ["bank"], "limit": ["500"], "seed": ["3"]}
     query |= OPTIONS[kind] | section
     if query["model"] == ["with a head"]:

@@ -45,6 +45,8 @@ class TaskData:
     dev: list[Example]
     test: list[Example]
     notes: tuple[str, ...] = ()
+    tested_on: str = ""  # where the test set comes from, in words
+    is_sample: bool = False
 
     @cached_property
     def texts(self) -> list[Text]:
@@ -90,7 +92,7 @@ def split_task(pool: ExamplePool, *, test: ExamplePool | str = "", words: int = 
     out of the training examples, and all examples that share a sentence go to the same set.
     """
     own = _named_parts(pool)
-    rest, sets, origin = pool.rows.index, {}, "random examples of it"
+    rest, sets, origin = pool.rows.index, {}, "held out at random"
     if isinstance(test, ExamplePool):
         _check_alike(pool, test)
         sets["test"], origin = (test, _named_parts(test).get("test", test.rows.index)), test.name
@@ -117,7 +119,8 @@ def split_task(pool: ExamplePool, *, test: ExamplePool | str = "", words: int = 
         *sampler.notes(),
     ]
     _check(pool, sampler)
-    return TaskData(pool.name, pool.kind, pool.label, train, dev_set, test_set, (*notes, *_overlap(train, test_set)))
+    notes += _overlap(train, test_set)
+    return TaskData(pool.name, pool.kind, pool.label, train, dev_set, test_set, tuple(notes), origin, sampler.is_sample)
 
 
 class _Sampler:

@@ -20,6 +20,7 @@ from ctxviz.views.methods.data import (
     uses_sentences,
 )
 from ctxviz.views.methods.intervals import WILSON, ties_sentence
+from ctxviz.views.methods.tasks import task_methods
 from ctxviz.views.probes.both import BothProbes
 from ctxviz.views.probes.experiment import Experiment
 from ctxviz.views.probes.labelled_uses import LabelledUses
@@ -28,6 +29,7 @@ from ctxviz.views.probes.options import ProbeOptions
 from ctxviz.views.probes.paper import Paper
 from ctxviz.views.probes.redundancy import Redundancy
 from ctxviz.views.probes.senses import SenseProbe
+from ctxviz.views.probes.task.probe import TaskProbe
 from ctxviz.views.probes.view import Probes
 
 _INTERVALS = (
@@ -160,4 +162,5 @@ _EXPERIMENTS: dict[type[Experiment], Callable[[Any], Methods]] = {
     LayerMix: _mix,
     Redundancy: _redundancy,
     Paper: _paper,
+    TaskProbe: task_methods,
 }
