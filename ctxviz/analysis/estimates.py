@@ -86,13 +86,13 @@ class Observations:
     pooled: bool  # every item weighs the same; otherwise every word does
 
     def where(self, kept: np.ndarray) -> "Observations":
-        parts = {name: getattr(self, name)[..., kept] for name in ("values", "against", "first", "second", "word")}
-        return replace(self, **parts)
+        parts = {name: getattr(self, name)[kept] for name in ("against", "first", "second", "word")}
+        return replace(self, values=np.ascontiguousarray(self.values[:, kept]), **parts)
 
     @cached_property
     def by_word(self) -> pd.DataFrame:
         """Sites x words."""
-        values = {word: self._linearised(items).value for word, items in self._items_by_word.items()}
+        values = {word: self._of_word(word).value for word in self._items_by_word}
         return pd.DataFrame(values, range(len(self.values)))
 
     @cached_property
@@ -100,7 +100,7 @@ class Observations:
         if not len(self.word):
             return np.full(len(self.values), np.nan)
         if self.pooled:
-            return self._linearised(np.arange(len(self.word))).value
+            return self._of_all.value
         return self.by_word.mean(axis=1).to_numpy()
 
     @cached_property
@@ -131,15 +131,31 @@ class Observations:
     def _over_words(self, words: list[str]) -> np.ndarray:
         if self.pooled:
             codes = pd.factorize(self.word)[0]
-            return jackknife(self._linearised(np.arange(len(codes))), codes, codes)
+            return jackknife(self._of_all, codes, codes)
         return (self.by_word[words].to_numpy() - self.overall[:, None]) / (len(words) - 1)
 
     def _over_uses(self, words: list[str]) -> np.ndarray:
         if not words:
             return np.full((len(self.values), 1), np.nan)
-        groups = [np.arange(len(self.word))] if self.pooled else [self._items_by_word[word] for word in words]
-        parts = [jackknife(self._linearised(items), self.first[items], self.second[items]) for items in groups]
-        return np.hstack(parts) / len(groups)
+        if self.pooled:
+            return jackknife(self._of_all, self.first, self.second)
+        groups = ((self._of_word(word), self._items_by_word[word]) for word in words)
+        return np.hstack([jackknife(own, self.first[items], self.second[items]) for own, items in groups]) / len(words)
 
-    def _linearised(self, items: np.ndarray) -> Linearised:
-        return self.statistic(self.values[:, items], self.against[items])
+    @cached_property
+    def _of_all(self) -> Linearised:
+        return self.statistic(self.values, self.against)
+
+    @cached_property
+    def _of_words(self) -> dict[str, Linearised]:
+        """Those that have been asked for, if the words are so few that the intervals will need them again."""
+        return {}
+
+    def _of_word(self, word: str) -> Linearised:
+        if word in self._of_words:
+            return self._of_words[word]
+        items = self._items_by_word[word]
+        linearised = self.statistic(self.values.take(items, axis=1), self.against[items])
+        if len(self._items_by_word) < MANY_WORDS:
+            self._of_words[word] = linearised
+        return linearised

@@ -29,7 +29,7 @@ def normalised(vectors: np.ndarray, how: Normalise) -> np.ndarray:
     return normaliser(vectors, how)(vectors)
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
+def unit(vectors: np.ndarray, *, in_place: bool = False) -> np.ndarray:
     """Rows of length one, so that a dot product is a cosine. A zero row stays zero."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    return vectors / np.maximum(lengths, 1e-12)
+    return np.divide(vectors, np.maximum(lengths, 1e-12), out=vectors if in_place else None)

@@ -5,6 +5,8 @@ at a site and its own embedding at layer 0.
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +23,7 @@ from ctxviz.runtime.progress import task
 MEASURES = ("sublayersim", "sublayersim_same", "sublayersim_cross", "wesim", "auc", "spearman")
 CONTROLS = ("step", "baseline", "adjusted")
 _LARGEST_GRAM = 1000  # uses of one word up to which a matrix of all cosines is the quicker way
+_MOST_SIDE_BY_SIDE = 5000  # uses up to which two sites are held in memory at once
 # Identical vectors differ in the last digits of their cosines, which must not decide a ranking.
 _RANKED_DECIMALS = 5
 
@@ -28,7 +31,7 @@ _RANKED_DECIMALS = 5
 class Similarities:
     """The cosines behind every measure: of pairs (sites, pairs), and of each use with its own earlier vectors.
 
-    The vectors are read once, a site at a time, and not kept.
+    The vectors are read once, a site or two at a time, and not kept.
     """
 
     def __init__(self, vectors: Vectors, pairs: Pairs, normalise: Normalise = "none") -> None:
@@ -44,17 +47,27 @@ class Similarities:
         cosines_of = PairCosines(pairs, self.words)
         steps_from = dict(zip(_stream(vectors.info.sites)[1:], _stream(vectors.info.sites), strict=False))
         reference = unit(normalised(vectors[EMBEDDING], normalise)) if EMBEDDING in self.sites else None
+
+        def measure(i: int, site: Site) -> np.ndarray | None:
+            """Gives the unit vectors of a site in the residual stream, for the step to the next."""
+            raw = vectors[site]
+            units = unit(normalised(raw, normalise), in_place=True)
+            self.cosines[i] = cosines_of(units)
+            self.baseline[i] = unrelated_cosine(units, codes)
+            if reference is not None and site.sublayer != "activation" and units.shape == reference.shape:
+                self.wesim[i] = np.einsum("ij,ij->i", units, reference)
+            if site.sublayer not in STREAM_SUBLAYERS:
+                return None
+            return units if normalise == "none" else unit(raw)
+
         stream: dict[Site, np.ndarray] = {}
-        with task("Comparing the uses", len(self.sites)) as advance:
-            for i, site in enumerate(self.sites):
-                raw = vectors[site]
-                units = unit(normalised(raw, normalise))
-                self.cosines[i] = cosines_of(units)
-                self.baseline[i] = unrelated_cosine(units, codes)
-                if reference is not None and site.sublayer != "activation" and units.shape == reference.shape:
-                    self.wesim[i] = np.einsum("ij,ij->i", units, reference)
-                if site.sublayer in STREAM_SUBLAYERS:
-                    now = units if normalise == "none" else unit(raw)
+        # Numpy's own threads take half the cores, and only for the products.
+        threads = ThreadPoolExecutor(2 if len(vectors) <= _MOST_SIDE_BY_SIDE else 1)
+        with task("Comparing the uses", len(self.sites)) as advance, ExitStack() as stack:
+            stack.callback(threads.shutdown, cancel_futures=True)
+            for i, now in enumerate(threads.map(measure, range(len(self.sites)), self.sites)):
+                site = self.sites[i]
+                if now is not None:
                     before = stream.get(steps_from.get(site, site))
                     if before is not None and before.shape == now.shape:
                         self.step[i] = 1 - np.einsum("ij,ij->i", now, before)

@@ -46,9 +46,17 @@ def auc(values: np.ndarray, same: np.ndarray) -> Linearised:
     placements = np.full(values.shape, np.nan)
     if alike.all() or not alike.any():
         return Linearised(placements[:, 0], placements, alike.astype(int))
+    same_count, cross_count = alike.sum(), (~alike).sum()
     for row, placed in zip(values, placements, strict=True):
-        placed[alike] = _sum_below(row[~alike], row[alike]) / (~alike).sum()
-        placed[~alike] = 1 - _sum_below(row[alike], row[~alike]) / alike.sum()
+        order = np.argsort(row)
+        ascending, is_same = row[order], alike[order]
+        # Where each run of equal values begins, and how many same-sense pairs lie before that.
+        edges = np.flatnonzero(np.concatenate([[True], ascending[1:] != ascending[:-1], [True]]))
+        same_before = np.append(0, np.cumsum(is_same))[edges]
+        same_below, cross_below = (
+            np.repeat((before[:-1] + before[1:]) / 2, np.diff(edges)) for before in (same_before, edges - same_before)
+        )
+        placed[order] = np.where(is_same, cross_below / cross_count, 1 - same_below / same_count)
     value = placements[:, alike].mean(axis=1)
     return Linearised(value, placements - value[:, None], alike.astype(int))
 

@@ -5,6 +5,7 @@ import numpy as np
 LEVEL = 0.95
 _DRAWS = 2000
 _ROUNDING = 1e-9
+_BEYOND_DOUBT = 4.5  # standard errors, by which the luckiest even of 10,000 leads less than 5% of the time
 
 
 def tied_with_best(values: np.ndarray, covariance: np.ndarray, units: int) -> np.ndarray:
@@ -26,9 +27,12 @@ def tied_with_best(values: np.ndarray, covariance: np.ndarray, units: int) -> np
     errors = (root @ np.random.default_rng(0).standard_normal((len(known), _DRAWS))).astype(np.float32)
     spreads = np.sqrt((covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance).clip(0)) + _ROUNDING
     best = values.argmax()
-    for i, gap in enumerate((values[best] - values) / spreads[best]):
+    gaps = (values[best] - values) / spreads[best]
+    in_doubt = gaps <= stdtrit(units - 1, ndtr(_BEYOND_DOUBT))
+    tied[known[~in_doubt]] = False
+    for i in np.flatnonzero(in_doubt):
         # How far, in standard errors, the luckiest of all the others can lead one that is truly no worse.
         leads = ((errors - errors[i]) / spreads[i, :, None].astype(np.float32))[spreads[i] > 100 * _ROUNDING]
         critical = np.quantile(leads.max(axis=0), LEVEL) if len(leads) else 1
-        tied[known[i]] = gap <= stdtrit(units - 1, ndtr(critical))
+        tied[known[i]] = gaps[i] <= stdtrit(units - 1, ndtr(critical))
     return tied

@@ -165,8 +165,12 @@ def in_lines(sentence: MarkedSentence, width: int) -> tuple[list[str], str]:
     while start < len(text):
         end = start + width
         end = len(text) if end >= len(text) else text.rfind(" ", start, end + 1) + 1 or end
-        runs = (plain(text[a:b]) for a, b in pairwise([start, *(min(max(edge, start), end) for edge in edges), end]))
         lines.append(text[start:end].rstrip())
-        markup.append("".join(f"<b>{run}</b>" if i % 2 and run else run for i, run in enumerate(runs)).rstrip())
+        if end <= edges[0] or start >= edges[-1]:
+            markup.append(plain(lines[-1]))
+        else:
+            cuts = [start, *(min(max(edge, start), end) for edge in edges), end]
+            runs = (plain(text[a:b]) for a, b in pairwise(cuts))
+            markup.append("".join(f"<b>{run}</b>" if i % 2 and run else run for i, run in enumerate(runs)).rstrip())
         start = end
     return lines, "<br>".join(markup)
