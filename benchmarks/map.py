@@ -70,12 +70,16 @@ def timed(times: dict[str, str], name: str) -> Iterator[None]:
     times[name] = f"{time.perf_counter() - began:.2f} s"
 
 
-def step_time(page: Page) -> str:
+def step_times(page: Page) -> list[float]:
     seconds = []
     for index in (1, 2, 3, 2, 1):
         seconds.append(page.evaluate(_STEP, index))
         chart.wait_at_rest(page)
-    return f"{statistics.median(seconds):.3f} s"
+    return seconds
+
+
+def step_time(page: Page) -> str:
+    return f"{statistics.median(step_times(page)):.3f} s"
 
 
 def peak_memory(server: Server) -> str:

@@ -9,6 +9,7 @@ from ctxviz.figures.html_table import table_html
 from ctxviz.models.info import describe
 from ctxviz.ui.balance import offer_balance
 from ctxviz.ui.components.chart import Point
+from ctxviz.ui.growing import so_far
 from ctxviz.ui.navigation import open_view
 from ctxviz.ui.pickers import sidebar, sublayer_picker
 from ctxviz.ui.result import chart, show
@@ -98,10 +99,11 @@ def draw_heads(result: Result) -> None:
         st.html(table_html(result.typeset))
 
 
-result = show(state.view, draw={"words": draw_words, "heads": draw_heads}.get(state.view.show))
-if state.view.show in ("overview", "heads"):
+with so_far(state.view) as view:
+    result = show(view, draw={"words": draw_words, "heads": draw_heads}.get(view.show))
+if view.show in ("overview", "heads"):
     offer_balance(state)
-if state.view.show == "overview" and not state.view.info.is_static:
+if view.show == "overview" and not view.info.is_static and not view.first:
     if result.table["auc"].notna().any():
-        show(replace(state.view, show="senses"), key="senses")
-    show(replace(state.view, show="summary"), key="summary")
+        show(replace(view, show="senses"), key="senses")
+    show(replace(view, show="summary"), key="summary")

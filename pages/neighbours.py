@@ -39,6 +39,6 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="controls"):
 
 if sentences:
     view = show_neighbours(replace(state.view, sentence=sentences, show="table"))
-    if not view.info.is_static and view.show != "static":
+    if not view.info.is_static and view.show != "static" and not view.first:
         with guarded():
             show(replace(view, show="layers"), key="layers")

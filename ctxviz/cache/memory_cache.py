@@ -2,37 +2,58 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from ctxviz.cache.key import CacheKey
 
 T = TypeVar("T")
 
+_short_lived: ContextVar[bool] = ContextVar("short-lived values", default=False)
+
+
+@contextmanager
+def short_lived_values() -> Iterator[None]:
+    """What is cached inside this, such as the steps towards a result, pushes out no value that was cached outside."""
+    token = _short_lived.set(True)
+    try:
+        yield
+    finally:
+        _short_lived.reset(token)
+
 
 class MemoryCache:
-    """Holds at most `capacity` values. All threads share them, so treat them as read-only."""
+    """Holds at most `capacity` values, and as many short-lived ones. Threads share them: treat them as read-only."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
-        self._values: OrderedDict[str, Any] = OrderedDict()
+        self._lasting: OrderedDict[str, Any] = OrderedDict()
+        self._short_lived: OrderedDict[str, Any] = OrderedDict()
         self._lock = threading.Lock()
 
     def __contains__(self, key: CacheKey) -> bool:
-        return key.digest in self._values
+        return key.digest in self._lasting or key.digest in self._values()
 
     def get(self, key: CacheKey, compute: Callable[[], T]) -> T:
+        own = self._values()
         with self._lock:
-            if key.digest in self._values:
-                self._values.move_to_end(key.digest)
-                return self._values[key.digest]
+            for values in (self._lasting, own):
+                if key.digest in values:
+                    values.move_to_end(key.digest)
+                    return values[key.digest]
         value = compute()
         with self._lock:
-            self._values[key.digest] = value
-            if len(self._values) > self._capacity:
-                self._values.popitem(last=False)
+            own[key.digest] = value
+            if len(own) > self._capacity:
+                own.popitem(last=False)
         return value
 
     def clear(self) -> None:
         with self._lock:
-            self._values.clear()
+            self._lasting.clear()
+            self._short_lived.clear()
+
+    def _values(self) -> OrderedDict[str, Any]:
+        return self._short_lived if _short_lived.get() else self._lasting

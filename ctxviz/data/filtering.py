@@ -54,15 +54,22 @@ def narrow(hits: Hits, selection: Selection, groups: np.ndarray | None = None) -
     positions = np.flatnonzero(keep if groups is None else keep & (groups >= 0))
     if not 0 < selection.limit < len(positions):
         return FilteredUses(positions, len(positions))
-    ranks = _random_ranks(hits.identities[positions], selection.seed)
-    words = hits.words.iloc[positions]
-    if groups is not None:
-        ranks = in_turn(ranks, words.to_numpy(), groups[positions])
-    elif selection.balance and "sense" in hits.columns:
-        ranks = in_turn(ranks, words.to_numpy(), hits.column("sense").iloc[positions].to_numpy())
+    ranks, words = sample_ranks(hits, positions, selection, groups), hits.words.iloc[positions]
     by_word = words.groupby(words.array, observed=True).indices.values()
     drawn = [own[np.argpartition(ranks[own], min(selection.limit, len(own)) - 1)[: selection.limit]] for own in by_word]
     return FilteredUses(positions[np.sort(np.concatenate(drawn))], len(positions))
+
+
+def sample_ranks(
+    hits: Hits, positions: np.ndarray, selection: Selection, groups: np.ndarray | None = None
+) -> np.ndarray:
+    """A number for each of these hits. A sample takes those of a word that have the lowest."""
+    ranks = _random_ranks(hits.identities[positions], selection.seed)
+    if groups is not None:
+        return in_turn(ranks, hits.words.iloc[positions].to_numpy(), groups[positions])
+    if selection.balance and "sense" in hits.columns:
+        return in_turn(ranks, hits.words.iloc[positions].to_numpy(), hits.column("sense").iloc[positions].to_numpy())
+    return ranks
 
 
 def conditions_of(where: Sequence[str], columns: Sequence[str]) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ctxviz.data.dataset import Dataset, Problem
-from ctxviz.data.filtering import Hits, narrow
+from ctxviz.data.filtering import Hits, narrow, sample_ranks
 from ctxviz.data.inflection import check_language
 from ctxviz.data.selection import Selection
 from ctxviz.data.tokens import fold
@@ -43,6 +43,7 @@ class Source(ABC):
         # A page asks the same question several times, and again at every click.
         self._hits = lru_cache(maxsize=8)(self._search)
         self._selected = lru_cache(maxsize=8)(self._select)
+        self._ranks = lru_cache(maxsize=8)(self._rank)
 
     def find(self, words: tuple[str, ...], language: str) -> Hits:
         """Every use of these words, before any filter."""
@@ -51,6 +52,10 @@ class Source(ABC):
 
     def select(self, selection: Selection) -> Dataset:
         return self._selected(selection)
+
+    def ranks(self, selection: Selection) -> pd.Series:
+        """By id, the rank that each selected use has in the seeded sample. A smaller sample has the lower ones."""
+        return self._ranks(selection)
 
     def with_columns(self, add: Callable[[Hits], Hits]) -> Self:
         """A copy whose uses have the further columns that `add` gives to whatever is found."""
@@ -83,6 +88,11 @@ class Source(ABC):
         positions, total = narrow(hits, selection)
         about = {"name": self.name, "credit": self.credit, "problems": self.problems}
         return replace(hits.load(positions), total=total if total > len(positions) else None, **about)  # type: ignore[arg-type]
+
+    def _rank(self, selection: Selection) -> pd.Series:
+        hits = self.find(selection.word, selection.language)
+        ranks = sample_ranks(hits, narrow(hits, selection).positions, selection)
+        return pd.Series(ranks, index=self._selected(selection).uses["id"])
 
     def senses(self, word: str, language: str) -> list[str]:
         """A word's senses, the most frequent first, in an order that no filter or sample changes."""

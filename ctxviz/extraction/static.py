@@ -1,7 +1,7 @@
 """A word's nearest neighbours among a model's static (context-free) word vectors."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from ctxviz.models.base import Target
 _ROWS_AT_ONCE = 50_000
 
 
-def static_neighbours(model: str | Path, word: str, k: int = 10, *, among: Sequence[str] = ()) -> pd.DataFrame:
+def static_neighbours(model: str | Path, word: str, k: int = 10, *, among: Iterable[str] = ()) -> pd.DataFrame:
     """`word` and cosine `similarity`, nearest first; no rows where the model does not know the word.
 
     The candidates are the whole words of the model's own table. ELMo spells every word and has no table:

@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -46,7 +46,7 @@ class Step:
 class Job:
     """Work on a background thread. `result` is set when the status is "done", and `error` when it is "failed"."""
 
-    def __init__(self, key: Hashable, label: str, *, long: bool) -> None:
+    def __init__(self, key: Hashable, label: str, *, long: bool, is_wanted: Callable[[], bool] = lambda: True) -> None:
         self.key = key
         self.label = label
         self.long = long
@@ -54,6 +54,7 @@ class Job:
         self.result: Any = None
         self.error: CtxvizError | None = None
         self.steps: tuple[Step, ...] = ()  # outermost first
+        self._is_wanted = is_wanted
         self._stop = threading.Event()
         self._ended = threading.Event()
 
@@ -74,7 +75,7 @@ class Job:
         return self._ended.wait(seconds)
 
     def _check(self) -> None:
-        if self._stop.is_set():
+        if self._stop.is_set() or not self._is_wanted():
             raise _Cancelled
 
     @contextmanager
@@ -101,9 +102,15 @@ class Job:
         finally:
             _slots[self.long].release()
 
-    def _run(self, work: Callable[[], Any]) -> None:
+    def _begin(self, work: Callable[[], Any], slot: AbstractContextManager[None]) -> "Job":
+        # The caller's context goes along, and with it a ban on downloads.
+        context = contextvars.copy_context()
+        threading.Thread(target=context.run, args=(self._run, work, slot), name="ctxviz-job", daemon=True).start()
+        return self
+
+    def _run(self, work: Callable[[], Any], slot: AbstractContextManager[None]) -> None:
         try:
-            with self._slot(), reporting_to(self._report):
+            with slot, reporting_to(self._report):
                 self.status = "running"
                 self.result = work()
             self.status = "done"
@@ -130,10 +137,15 @@ def start(key: Hashable, label: str, work: Callable[[], Any], *, long: bool = Fa
         for old in [job for job in _jobs.values() if not job.active][:-MOST_ENDED]:
             del _jobs[old.key]
         job = _jobs[key] = Job(key, label, long=long)
-    # The caller's context goes along, and with it a ban on downloads.
-    context = contextvars.copy_context()
-    threading.Thread(target=context.run, args=(job._run, work), name="ctxviz-job", daemon=True).start()
-    return job
+    return job._begin(work, job._slot())
+
+
+def start_own(key: Hashable, label: str, work: Callable[[], Any], *, is_wanted: Callable[[], bool]) -> Job:
+    """Work that the caller would otherwise do itself: it waits for no other job, and is not listed or joined.
+
+    It is cancelled at the first report of progress at which it is no longer wanted.
+    """
+    return Job(key, label, long=False, is_wanted=is_wanted)._begin(work, nullcontext())
 
 
 def find(key: Hashable) -> Job | None:

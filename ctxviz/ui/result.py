@@ -9,7 +9,9 @@ from ctxviz.figures.html_table import table_html
 from ctxviz.ui import text
 from ctxviz.ui.actions import show_actions
 from ctxviz.ui.components.chart import Point, figure_chart
+from ctxviz.ui.growing import hold_axes, partial_line, show_disabled_actions
 from ctxviz.views.base import Result, View
+from ctxviz.views.growing import is_partial
 
 
 def show(
@@ -28,8 +30,15 @@ def show(
         result = result or view.run()
         with st.container(horizontal=True, vertical_alignment="center", key=f"head-{key}"):
             text.heading(result.title)
-            show_actions(view, result, key=key)
-        text.summary(result.summary)
+            if is_partial(view):
+                show_disabled_actions(key)
+            else:
+                show_actions(view, result, key=key)
+        if is_partial(view):
+            partial_line()
+            hold_axes(view, result)
+        else:
+            text.summary(result.summary)
         if draw:
             draw(result)
         elif result.figure is not None:
@@ -38,7 +47,7 @@ def show(
             st.html(table_html(folded_if_crowded(result.typeset)))
         else:
             st.dataframe(result.table, hide_index=True)
-        text.notes(result.notes)
+        text.notes(() if is_partial(view) else result.notes)
     return result
 
 

@@ -12,7 +12,7 @@ from starlette.routing import BaseRoute
 from ctxviz.data.read import STARTER
 from ctxviz.runtime import access
 from ctxviz.runtime.blas_threads import limit_blas_threads
-from ctxviz.ui import assets, present, warm_up
+from ctxviz.ui import assets, growing, present, warm_up
 from ctxviz.ui.gate import PasswordMiddleware
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.model_download import download_at_start
@@ -33,11 +33,11 @@ def main() -> None:
         page_title=f"{page.title} · ctxviz", page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=250
     )
     st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg")
-    assets.add_styles("app/style.css", "figures/table.css")
+    assets.add_styles("app/style.css", "app/growing.css", "figures/table.css")
     _page_script(key="page-script")
     _warm_up_script(key="page-script-warm-up")
     present.apply()
-    with guarded():
+    with growing.cancelling_what_is_left(), guarded():
         page.run()
     remember_choice()
     state = st.session_state.get("page_state")

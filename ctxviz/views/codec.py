@@ -33,6 +33,8 @@ class Option(NamedTuple):
 def options_of(view_class: type[View]) -> dict[str, Option]:
     options = {}
     for field in fields(view_class):
+        if not field.metadata.get("is_option", True):
+            continue
         hint = field.type
         several = get_origin(hint) is tuple
         item = get_args(hint)[0] if several or get_origin(hint) in (Union, types.UnionType) else hint

@@ -1,5 +1,6 @@
 """The Neighbours view: the uses nearest to a few source sentences, and how they change from layer to layer."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -10,10 +11,13 @@ import pandas as pd
 
 from ctxviz.analysis.neighbours import nearest
 from ctxviz.analysis.normalisation import Normalise
+from ctxviz.analysis.senses.space_files import find_space
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.every_word import every_word
 from ctxviz.data.marked_sentence import marked
+from ctxviz.data.stages import Stages
 from ctxviz.data.wordnet import sense_names
+from ctxviz.extraction.request import ExtractionRequest
 from ctxviz.extraction.static import static_neighbours
 from ctxviz.figures.neighbours import ranks_figure
 from ctxviz.figures.play_table import ModelRows, play_table
@@ -22,7 +26,8 @@ from ctxviz.models.info import describe
 from ctxviz.models.sites import Site, counterpart, default_site, find_site, in_words, sites_along
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Command, NavigationEntry, Result, option
-from ctxviz.views.data_view import WORD_OR_DATA, DataNeeded, DataView
+from ctxviz.views.data_view import WORD_OR_DATA, DataNeeded
+from ctxviz.views.growing import GrowingView, first_uses
 from ctxviz.views.neighbour_findings import chance_notes, finding, replacement_finding
 from ctxviz.views.sense_space import SENSE_SPACE, has_sense_space, sense_space_vectors
 from ctxviz.views.typed import examples, typed_uses
@@ -39,7 +44,7 @@ _COLUMNS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class NeighboursView(DataView):
+class NeighboursView(GrowingView):
     """The nearest uses to each source sentence, beside the nearest static words."""
 
     kind = "neighbours"
@@ -70,14 +75,43 @@ class NeighboursView(DataView):
     def data_needed(self) -> DataNeeded:
         return "source" if self.among == "words" else "selection"
 
+    def uses(self) -> Dataset:
+        """In a search among every word, it is those words that grow."""
+        return self.whole.uses() if self.first and self.among == "words" else super().uses()
+
+    def stages(self) -> Stages:
+        if self.among == "uses" or self.show == "static":
+            return super().stages()
+        sentences = self.source.sentences(MOST_WORDS_SEARCHED // 4, self.seed)
+        return _stages_of_words(tuple(sentences), self.uses(), self.seed)
+
+    def requests(self) -> list[ExtractionRequest]:
+        if self.show == "static":
+            return []
+        if self.among == "uses":
+            return super().requests()
+        return [self.request(model, self._sites_of_words(model)) for model in self.models_shown]
+
+    def _sites_of_words(self, model: str) -> list[Site]:
+        """Those of the table, and of the figure by layer that follows it: one pass through the model gives both."""
+        info = describe(model)
+        sites = self._sites_in(info.sites, self._chosen_sites())
+        along = sites_along(info.sites, sites[0].sublayer if sites[0].layer else "output") * (model == self.model)
+        space = find_space(info, self.pooling) if self.sense_space else None
+        return [site for site in info.sites if site in (*sites, *along, *(space.sites if space else ()))]
+
+    def _chosen_sites(self) -> list[Site]:
+        return [find_site(site, self.info.sites) for site in dict.fromkeys(self.site or [None])]
+
+    def _pool(self) -> Dataset:
+        """What is searched."""
+        if self.among == "uses" or self.show == "static":
+            return self.uses()
+        return first_uses(self.stages(), self.first) if self.first else self.stages().data
+
     def run(self) -> Result:
-        data = self.uses()
+        data, sites, pool = self.whole.uses(), self._chosen_sites(), self._pool()
         sources = typed_uses(self.sentence or examples(data))
-        sites = [find_site(site, self.info.sites) for site in dict.fromkeys(self.site or [None])]
-        pool = data
-        if self.among == "words" and self.show != "static":
-            sentences = self.source.sentences(MOST_WORDS_SEARCHED // 4, self.seed)
-            pool = _words_with_senses(tuple(sentences), data)
         result = self._by_layer(sources, pool, sites[0]) if self.show == "layers" else self._table(sources, pool, sites)
         if self.show == "static":
             return replace(result, caption=", ".join(result.table["model"].unique()))
@@ -110,7 +144,7 @@ class NeighboursView(DataView):
         names = sense_names(self.uses(), characters=_GLOSS_LENGTH)
         views = [replace(self, model=model) for model in self.models_shown]
         for view in sorted(views, key=lambda view: (not view.info.is_static, view.info.depth)):
-            static.append(words := view._static_words(sources, pool))
+            static.append(words := view._static_words(sources))
             found = {}
             if self.show == "table" and not view.info.is_static:
                 own = self._sites_in(view.info.sites, sites)
@@ -141,13 +175,17 @@ class NeighboursView(DataView):
             notes=tuple(dict.fromkeys(notes)),
         )
 
-    def _static_words(self, sources: Dataset, pool: Dataset) -> pd.DataFrame:
+    def _static_words(self, sources: Dataset) -> pd.DataFrame:
         """The neighbours of each form as written. Forms that the model does not tell apart are listed once."""
         rows: dict[tuple[str, ...], pd.DataFrame] = {}
         for word in sorted(dict.fromkeys(sources.forms), key=str.islower, reverse=True):
-            near = static_neighbours(self.model, word, _STATIC_WORDS, among=_vocabulary(pool))
+            near = static_neighbours(self.model, word, _STATIC_WORDS, among=self.whole._vocabulary())
             rows.setdefault((word.casefold(), *near["word"]), near.assign(query=word, rank=near.index + 1))
         return pd.concat(rows.values(), ignore_index=True).assign(kind="static", model=self.info.name)
+
+    def _vocabulary(self) -> Iterator[str]:
+        """The candidates for a model that spells its words and has no table of them. Others never list them."""
+        yield from _words_in(self._pool())
 
     def _sites_in(self, offered: list[Site], sites: list[Site]) -> list[Site]:
         if self.info.is_static:
@@ -218,6 +256,10 @@ def about_its_targets(view: NeighboursView) -> NeighboursView:
 
 
 @lru_cache(maxsize=4)
+def _stages_of_words(sentences: tuple[str, ...], labelled: Dataset, seed: int) -> Stages:
+    return Stages.by_sentence(_words_with_senses(sentences, labelled), seed)
+
+
 def _words_with_senses(sentences: tuple[str, ...], labelled: Dataset) -> Dataset:
     words = every_word(sentences, most=MOST_WORDS_SEARCHED)
     if not labelled.has_senses:
@@ -227,6 +269,5 @@ def _words_with_senses(sentences: tuple[str, ...], labelled: Dataset) -> Dataset
 
 
 @lru_cache(maxsize=8)
-def _vocabulary(data: Dataset) -> tuple[str, ...]:
-    """The candidates for a model that spells its words and has no table of them."""
+def _words_in(data: Dataset) -> tuple[str, ...]:
     return tuple(every_word(data.uses["sentence"].unique(), most=MOST_WORDS_SEARCHED).uses["word"].unique())

@@ -117,7 +117,7 @@ def settle(page):
         """parts => {
           const resting = document.querySelector(parts.idleApp)
             && document.querySelector(`${parts.mainContent} ${parts.elementBox}`)
-            && !document.querySelector(`${parts.skeleton}, ${parts.stale}, .cv-chart[aria-busy=true]`);
+            && !document.querySelector(`.cv-partial, ${parts.skeleton}, ${parts.stale}, .cv-chart[aria-busy=true]`);
           if (!resting || !window.restingSince) window.restingSince = resting ? Date.now() : 0;
           if (!resting || Date.now() - window.restingSince < 350) return false;
           window.restingSince = 0;

@@ -6,6 +6,7 @@ layer is looked at first.
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ctxviz.analysis.heads import split_heads
 from ctxviz.analysis.normalisation import Normalise
 from ctxviz.analysis.projection.align import outward, procrustes_rotation
 from ctxviz.analysis.projection.plane import Method, Projection, place, project_plane
+from ctxviz.analysis.projection.signs import steady_signs
 from ctxviz.cache.key import CacheKey, model_key
 from ctxviz.cache.memory_cache import MemoryCache
 from ctxviz.data.dataset import Dataset
@@ -69,6 +71,15 @@ class LayerProjections:
             lambda: place(
                 self._read(newcomers, site), self.plane(site), self._read(self._vectors, site), self._normalise
             ),
+        )
+
+    def signs(self, site: Site, stages: Sequence[np.ndarray]) -> np.ndarray:
+        """The `steady_signs` of its plane."""
+        if not stages:
+            return np.ones(2)
+        return PLANES.get(
+            replace(self._key(site), method="signs", data=(self._vectors.data, stages)),
+            lambda: steady_signs(self.plane(site).points, self._read(self._vectors, site), stages, self._normalise),
         )
 
     def rotations(self, anchor_rotation: np.ndarray) -> dict[Site, np.ndarray]:

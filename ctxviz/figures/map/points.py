@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
 from types import MappingProxyType
@@ -53,6 +53,16 @@ class Colouring:
         """The groups whose hull is shaded where they stand apart from the others."""
         large = [group for group in self.groups if group.is_category and len(group.rows) >= FEWEST_IN_A_HULL]
         return [group for group in large if not group.dimmed] if len(large) > 1 else []
+
+    def of(self, rows: np.ndarray) -> "Colouring":
+        """Of the uses in these ascending rows. Every group stays, so that the legend keeps its room."""
+        groups = []
+        for group in self.groups:
+            kept, marker = np.isin(group.rows, rows), group.marker
+            if isinstance(numbers := marker["color"], np.ndarray):
+                marker = marker | {"color": numbers[kept], "cmin": numbers.min(), "cmax": numbers.max()}
+            groups.append(replace(group, rows=np.searchsorted(rows, group.rows[kept]), marker=marker))
+        return Colouring(groups, [self.values[row] for row in rows] if self.values else [])
 
     def colour_of(self, row: int) -> str:
         colour = next(group.marker["color"] for group in self.groups if row in group.rows)

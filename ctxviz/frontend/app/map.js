@@ -30,6 +30,8 @@ export class MapChart {
   unsent = false;
   mustRevealLines = false;
   reportTimer = 0;
+  /** Settles when the pointer that is down on the plot is lifted. A new figure would end a lasso. @type {Promise<unknown>} */
+  gesture = Promise.resolve();
 
   /**
    * @param {HTMLElement} root
@@ -58,6 +60,7 @@ export class MapChart {
       showTips: false,
       ...(isTouchScreen() && { displayModeBar: true }),
     });
+    this.plot.addEventListener("pointerdown", () => this.awaitGesture(), { capture: true });
     this.player = new MapPlayer(find(root, ".cv-map-player"), this);
     this.cursor = new MapCursor(find(root, ".cv-map-frame"), this);
     this.resizing = new ResizeObserver(() => this.restyle());
@@ -65,8 +68,17 @@ export class MapChart {
     this.resizing.observe(document.documentElement);
   }
 
+  awaitGesture() {
+    this.gesture = new Promise((ended) => {
+      // Plotly hears of the end only afterwards, as a mouse event.
+      for (const name of ["pointerup", "pointercancel"])
+        addEventListener(name, () => setTimeout(ended, 50), { once: true });
+    });
+  }
+
   /** @param {MapData} data */
   async update(data) {
+    if (data.drawing !== this.report.drawing) await this.gesture;
     // Until Python has heard the latest report, what it says of the layer and the selection is old.
     const current = data.serial === this.report.serial && !this.unsent;
     if (current && this.mustRevealLines) this.revealLines();

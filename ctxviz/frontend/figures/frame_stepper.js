@@ -9,6 +9,7 @@
 
 /** @import { Figure, PlotlyJson, PlotlyLibrary } from "../types.js" */
 import { decodeBase64 } from "../dom.js";
+import { PointSketch } from "./point_sketch.js";
 
 /**
  * @typedef {object} Pose  What moves in a figure: the coordinates of each trace, and the annotations.
@@ -17,8 +18,8 @@ import { decodeBase64 } from "../dom.js";
  */
 
 export const GLIDE_MS = 320;
-// Where one picture takes longer than this to draw, a glide would only be a delay.
-const SLOW_DRAW_MS = 90;
+// Where Plotly takes longer than this over one picture of WebGL points, they glide as a sketch.
+const SLOW_DRAW_MS = 30;
 
 export class FrameStepper {
   /** @type {Map<string, Pose>} */
@@ -46,6 +47,7 @@ export class FrameStepper {
     this.Plotly = Plotly;
     this.element = element;
     this.config = config;
+    this.sketch = new PointSketch(element);
   }
 
   /**
@@ -54,14 +56,14 @@ export class FrameStepper {
    * @param {string | null} [name]
    */
   async load(figure, name = null, ms = 0) {
-    const before = this.shown;
+    const [before, earlier] = [this.shown, this.data];
     this.poses = new Map((figure.frames ?? []).map((frame) => [frame.name, poseOf(frame)]));
     this.names = [...this.poses.keys()];
     this.data = figure.data;
     this.layout = figure.layout;
     this.name = [name, figure.layout.meta?.frame].find((wanted) => this.poses.has(wanted)) ?? null;
     const target = this.poses.get(this.name ?? "") ?? poseOf(figure);
-    await this.glide(before?.traces.length === target.traces.length ? before : target, target, ms);
+    await this.glide(before && ms ? carriedOver(before, earlier, target, figure.data) : target, target, ms, false);
   }
 
   /** @param {string} name */
@@ -80,26 +82,31 @@ export class FrameStepper {
   /** Ends any glide. */
   stop() {
     this.glideNumber += 1;
+    this.sketch.clear();
   }
 
   /**
    * @param {Pose} from
    * @param {Pose} to
    * @param {number} ms
+   * @param {boolean} isDrawn  Whether Plotly has this figure already, which a sketch needs.
    */
-  async glide(from, to, ms) {
+  async glide(from, to, ms, isDrawn = true) {
     const number = ++this.glideNumber;
     const still = from === to || matchMedia("(prefers-reduced-motion: reduce)").matches || document.hidden;
-    const crowded = this.data.some((trace) => trace.type === "scattergl");
-    if (ms && !still && !(crowded && this.drawMs > SLOW_DRAW_MS)) {
+    const slow = this.data.some((trace) => trace.type === "scattergl") && this.drawMs > SLOW_DRAW_MS;
+    if (ms && !still && (isDrawn || !slow)) {
       const began = performance.now() - 16;
       for (let t = 16 / ms; t < 1; t = (performance.now() - began) / ms) {
-        await this.draw(interpolate(from, to, 1 - (1 - t) ** 3));
+        this.shown = interpolate(from, to, 1 - (1 - t) ** 3);
+        if (slow) this.sketch.draw(this.shown);
+        else await this.draw(this.shown);
         await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
         if (number !== this.glideNumber) return;
       }
     }
     await this.draw(to);
+    if (number === this.glideNumber) this.sketch.clear();
   }
 
   /** @param {Pose} pose */
@@ -125,6 +132,30 @@ export function poseOf({ data, layout }) {
     ...(ids && meta !== "uses" ? { ids } : {}),
   }));
   return { traces, annotations: layout?.annotations ?? [] };
+}
+
+/**
+ * Where the points of a new figure glide from: each use from its place in the earlier one, and a new use from its own.
+ * @param {Pose} before
+ * @param {PlotlyJson[]} earlier  The traces that `before` is a pose of.
+ * @param {Pose} target
+ * @param {PlotlyJson[]} traces
+ * @returns {Pose}
+ */
+export function carriedOver(before, earlier, target, traces) {
+  /** @type {Map<string, number[]>} */
+  const places = new Map();
+  for (const [i, { meta, ids = [], xaxis }] of earlier.entries()) {
+    const { x, y } = before.traces[i];
+    if (meta === "uses") for (const [j, id] of ids.entries()) places.set(`${xaxis} ${id}`, [x[j], y[j]]);
+  }
+  const carried = traces.map(({ meta, ids, xaxis }, i) => {
+    if (meta !== "uses") return (earlier.length === traces.length ? before : target).traces[i];
+    const { x, y } = target.traces[i];
+    const old = (/** @type {number} */ j) => places.get(`${xaxis} ${ids[j]}`);
+    return { x: x.map((own, j) => old(j)?.[0] ?? own), y: y.map((own, j) => old(j)?.[1] ?? own) };
+  });
+  return { traces: carried, annotations: before.annotations };
 }
 
 /** Plotly's JSON holds a NumPy array as base64. @param {any} values */

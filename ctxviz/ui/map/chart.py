@@ -16,7 +16,9 @@ _CHART = "map-chart"
 _HINT = "Draw round points to read their lines. Click a point to pin its sentence, or a legend entry to highlight it."
 
 
-def show_chart(state: State, data: Dataset, result: MapResult, *, provisional: bool) -> None:
+def show_chart(state: State, data: Dataset, result: MapResult, *, provisional: bool, partial: bool) -> None:
+    """A `provisional` map is drawn again once it is on screen. A `partial` one has only some of the uses in `data`."""
+
     def on_change(event: MapEvent) -> None:
         if event.layer is not None:
             _move_to(state, event.layer)
@@ -38,7 +40,7 @@ def show_chart(state: State, data: Dataset, result: MapResult, *, provisional: b
         on_change=on_change,
     )
     with st.container(key="map-selection", gap="xsmall"):
-        _selection(state, data, result, event.selected)
+        _selection(state, data, result, event.selected, partial=partial)
     look_controls(state, data)
     text.notes(result.legend)
 
@@ -47,7 +49,7 @@ def chart_is_on_screen() -> bool:
     return has_reported(_CHART)
 
 
-def _selection(state: State, data: Dataset, result: MapResult, ids: list[str]) -> None:
+def _selection(state: State, data: Dataset, result: MapResult, ids: list[str], *, partial: bool) -> None:
     chosen = data.uses["id"].isin(ids)
     if not chosen.any():
         text.notes([_HINT])
@@ -60,6 +62,7 @@ def _selection(state: State, data: Dataset, result: MapResult, ids: list[str]) -
             file_name="map-selection.csv",
             mime="text/csv",
             on_click="ignore",
+            disabled=partial,
             type="tertiary",
             icon=":material/download:",
         )

@@ -22,6 +22,8 @@ class PendingAcceptance(NamedTuple):
 
 def accept(session: AnnotationSession, uses: pd.DataFrame, name: str, *, definition: str = "", key: str = "") -> None:
     """For a widget's callback. `key` is a WordNet sense key."""
+    if session.is_partial:  # its button is off, but the last word is not the browser's
+        return
     pending = PendingAcceptance(list(uses["use_key"]), name, definition, key)
     if name.strip() and preview_accept(session.snapshot, session.annotator, uses, name=name, key=key).question:
         st.session_state[_state_key(session)] = pending

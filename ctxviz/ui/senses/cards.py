@@ -63,13 +63,15 @@ def show_set_apart(session: AnnotationSession, rows: np.ndarray) -> None:
             with st.container(horizontal=True, vertical_alignment="center", gap="small"):
                 keys = tuple(uses["use_key"].head(SET_APART_REVIEWED))
                 review = partial(session.state.set, step="review", use=keys)
-                st.button("Review them" if len(rows) > 1 else "Review it", key="senses-review-apart", on_click=review)
+                label = "Review them" if len(rows) > 1 else "Review it"
+                st.button(label, key="senses-review-apart", on_click=review, disabled=session.is_partial)
                 _lines_button(session, uses, SET_APART, "apart")
         right.html(_examples_html(session, rows[:SET_APART_SHOWN].tolist(), None))
 
 
 def _name_form(session: AnnotationSession, uses: pd.DataFrame, title: str, number: str, suggested: str) -> None:
-    name, locked = majority_name(session.snapshot, session.annotator, uses) or suggested, not session.annotator
+    name = majority_name(session.snapshot, session.annotator, uses) or suggested
+    locked = not session.annotator or session.is_partial
     # The key names the uses, so that a name typed for one cluster never accepts another.
     field = session.state_key(f"name-{number}-{hash(tuple(uses['use_key']))}-{name}")
     is_done = uses["use_key"].isin(session.snapshot.by(session.annotator)).all()
@@ -98,13 +100,15 @@ def _parts_button(session: AnnotationSession, number: int, count: int, is_open: 
         type="tertiary",
         key=f"senses-open-{number}",
         on_click=partial(session.state.set, opened=others if is_open else (*others, number)),
+        disabled=session.is_partial,
     )
 
 
 def _lines_button(session: AnnotationSession, uses: pd.DataFrame, title: str, number: str) -> None:
     open_lines = partial(session.open_lines, uses, title)
     help = "Open all its lines in the concordance"
-    st.button("Lines", help=help, type="tertiary", key=f"senses-lines-{number}", on_click=open_lines)
+    key = f"senses-lines-{number}"
+    st.button("Lines", help=help, type="tertiary", key=key, on_click=open_lines, disabled=session.is_partial)
 
 
 def _show_wordnet_senses(

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ctxviz.analysis.senses.space_files import find_space
 from ctxviz.data.wordnet import find_wordnet
@@ -12,6 +13,7 @@ from ctxviz.models.sites import Site
 from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.runtime.wording import counted
 from ctxviz.ui import assets, text
+from ctxviz.ui.growing import partial_line, so_far
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.pickers import site_name
 from ctxviz.ui.result import show
@@ -25,15 +27,21 @@ _AUTOMATIC = "Automatic"
 
 
 def show_clusters(session: AnnotationSession) -> None:
-    view, analysis = session.view, session.analysis
     assets.add_styles("labelling/cards.css")
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            _show_summary(session)
+        summary = st.container(horizontal=True, vertical_alignment="center")
         _cluster_options(session)
+    with so_far(session.view) as view:
+        _show_cards(session.so_far(view), summary)
+
+
+def _show_cards(session: AnnotationSession, summary: DeltaGenerator) -> None:
+    view, analysis = session.view, session.analysis
+    tree, wordnet = analysis.tree(view.k), None if session.is_partial else find_wordnet()
+    with summary:
+        _show_summary(session)
     text.notes(less_sure_note(analysis))
 
-    tree, wordnet = analysis.tree(view.k), find_wordnet()
     if wordnet and not analysis.wordnet_senses(wordnet):
         wordnet = None
     # WordNet's examples go through the model first, and the cards need not wait for that.
@@ -49,6 +57,8 @@ def show_clusters(session: AnnotationSession) -> None:
                 wordnet_lists += [show_card(session, part, None if tree.one_sense else wordnet) for part in parts]
     if tree.outliers.any():
         show_set_apart(session, np.flatnonzero(tree.outliers))
+    if session.is_partial:
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         text.notes([*_how_to_read(session), *analysis.notices])
         _download(session.view_as(ClustersView))
@@ -61,7 +71,9 @@ def show_clusters(session: AnnotationSession) -> None:
 
 
 def _show_summary(session: AnnotationSession) -> None:
-    if session.uses["use_key"].isin(session.snapshot.by(session.annotator)).all():
+    if session.is_partial:
+        partial_line()
+    elif session.uses["use_key"].isin(session.snapshot.by(session.annotator)).all():
         text.summary(all_labelled(session.data, filtered=bool(session.view.selection.filters)))
         st.button("Check the doubtful ones", type="primary", on_click=partial(session.state.set, step="review"))
     else:

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -53,6 +54,20 @@ class AnnotationSession:
     @cached_property
     def analysis(self) -> WordAnalysis:
         return self.view.analysis(self.data)
+
+    def so_far(self, view: SensesPageOptions) -> "AnnotationSession":
+        """With only the uses of `view`, if that is partial."""
+        if not view.first:
+            return self
+        part, data = copy(self), view.uses()
+        vars(part).pop("analysis", None)
+        part.view, part.data = view, data.take((data.uses["word"] == self.word).to_numpy())
+        part.uses = part.data.uses
+        return part
+
+    @property
+    def is_partial(self) -> bool:
+        return self.view.first > 0
 
     def view_as(self, view_class: type[V]) -> V:
         """A view with this page's choices."""

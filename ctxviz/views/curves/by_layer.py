@@ -17,6 +17,7 @@ from ctxviz.views.curves.model_curves import (
     NO_SENSES,
     WESIM_NOTE,
     ModelCurves,
+    checked_pairs,
     curve_panel,
     curves_of,
     drawn_sublayers,
@@ -45,6 +46,7 @@ _RATINGS = PeakWording("They agree best", "No site drawn clearly does", "Spearma
 def overview(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
     first, sublayers = models[0], drawn_sublayers(view, models[0])
     measures = [measure for measure in view.panel if first.has(measure)] or ["sublayersim"]
+    panels = [measure for measure in view.panel if first.has(measure) or _is_to_come(view, measure)] or measures
     scored = sense_pairs(first.data, first.pairs)
     pairs = scored if measures[0] == "auc" else first.pairs
     findings, notes = [], [sampling_note(first.data, pairs, first.estimate(measures[0]))]
@@ -74,9 +76,14 @@ def overview(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
         summary=" ".join(findings) or "The lower a curve, the further the uses have moved from the bare word.",
         table=full_table(models),
         shown=drawn_table(view, models, measures, ranked="auc" if "auc" in measures else ""),
-        figure=panels_figure([curve_panel(view, models, measure) for measure in measures]),
+        figure=panels_figure([curve_panel(view, models, measure) for measure in panels]),
         notes=tuple(notes),
     )
+
+
+def _is_to_come(view: CurvesOptions, measure: str) -> bool:
+    """The first uses may all have one sense. Their figure keeps the room for the separation of senses."""
+    return bool(view.first) and measure == "auc" and {0, 1} <= set(checked_pairs(view, view.whole.uses()).same)
 
 
 def _first_to_last(view: CurvesOptions, models: Sequence[ModelCurves]) -> str:

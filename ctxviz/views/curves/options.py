@@ -6,7 +6,7 @@ from typing import Literal
 from ctxviz.analysis.normalisation import Normalise
 from ctxviz.models.sites import Site
 from ctxviz.views.base import option
-from ctxviz.views.data_view import DataView
+from ctxviz.views.growing import GrowingView
 
 Measure = Literal["sublayersim", "wesim", "auc"]
 Section = Literal[
@@ -15,7 +15,7 @@ Section = Literal[
 
 
 @dataclass(frozen=True, kw_only=True)
-class CurvesOptions(DataView):
+class CurvesOptions(GrowingView):
     """The fields of `CurvesView`, in a class of their own so that its sections can import them."""
 
     show: Section = option("overview", "Which figure and table.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from ctxviz.extraction.request import ExtractionRequest
 from ctxviz.models.info import describe
 from ctxviz.models.sites import find_site, sublayers_of
 from ctxviz.runtime.errors import CtxvizError, suggest
@@ -64,6 +65,9 @@ class CurvesView(CurvesOptions):
     navigation = NavigationEntry("Curves", 20, "Which layers and heads tell senses apart, over many uses?")
     commands = (Command("curves", "Similarity and sense separation, a row a site. Repeat --model to compare models."),)
     recomputable = True
+
+    def requests(self) -> list[ExtractionRequest]:
+        return [] if self.show == "patching" else super().requests()
 
     def run(self) -> Result:
         for site in self.site:

@@ -46,7 +46,12 @@ class Colours:
         self.styles = fixed_styles.get(self.column, lambda _: category_styles(self.categories))(data)
         self.glosses = sense_names(data) if self.column == "sense" else {}
 
-    def colouring(self, highlight: Sequence[str]) -> Colouring:
+    def colouring(self, highlight: Sequence[str], rows: np.ndarray | None = None) -> Colouring:
+        """With `rows`, of only those uses, in the colours that they have among all."""
+        colouring = self._of_all(highlight)
+        return colouring if rows is None else colouring.of(rows)
+
+    def _of_all(self, highlight: Sequence[str]) -> Colouring:
         for name in highlight:
             if name not in self.categories:
                 remedy = suggest(name, self.categories) if self.categories else "Colour by a column of names first."

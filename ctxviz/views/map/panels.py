@@ -18,14 +18,19 @@ _context_words = lru_cache(maxsize=8)(context_words)
 
 
 def panels_of(
-    projections: ProjectionSet, frames: Frames, typed_vectors: Vectors | None, arrows: str, seed: int
+    projections: ProjectionSet,
+    frames: Frames,
+    stages: Sequence[np.ndarray],
+    typed_vectors: Vectors | None,
+    arrows: str,
+    seed: int,
 ) -> dict[int, list[MapPanel]]:
     """Each layer's panels, one for each of its sites in `frames`.
 
     `typed_vectors`, those of typed sentences, are placed in the existing projections. A `rotation` is the
     (2, 2) orthogonal matrix that aligns a projection with the adjacent layer's.
     """
-    alone, rotations = len(projections.sites) == 1, projections.rotations(frames)
+    alone, rotations = len(projections.sites) == 1, projections.rotations(frames, stages)
     most_arrows = 8 if alone else 4
 
     def arrows_on(plane: Projection) -> Sequence[Arrow]:

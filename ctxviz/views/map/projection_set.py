@@ -68,16 +68,19 @@ class ProjectionSet:
         shared = [layer for layer in by_layer[0] if all(layer in sites for sites in by_layer)]
         return {layer: [sites[layer] for sites in by_layer] for layer in shared}
 
-    def rotations(self, frames: Frames) -> list[dict[Site, np.ndarray]]:
-        """For each panel, the (2, 2) matrix that aligns each site's projection. The last panel's anchor is fixed."""
+    def rotations(self, frames: Frames, stages: Sequence[np.ndarray]) -> list[dict[Site, np.ndarray]]:
+        """For each panel, the (2, 2) matrix that aligns each site's projection.
+
+        The last panel's anchor is never turned, but is mirrored to face as it did at the sample's earlier `stages`.
+        """
         stepping = len(frames) > 1
         starts = [layers.anchor for layers in self.by_panel] if stepping else self.sites
-        upright = self.by_panel[-1].plane(starts[-1]).points
+        mirror = np.diag(self.by_panel[-1].signs(starts[-1], stages))
+        upright = self.by_panel[-1].plane(starts[-1]).points @ mirror
         rotations = []
         for layers, start in zip(self.by_panel, starts, strict=True):
-            rotation = (
-                np.eye(2) if layers is self.by_panel[-1] else procrustes_rotation(layers.plane(start).points, upright)
-            )
+            is_last = layers is self.by_panel[-1]
+            rotation = mirror if is_last else procrustes_rotation(layers.plane(start).points, upright)
             rotations.append(layers.rotations(rotation) if stepping else {start: rotation})
         return rotations
 

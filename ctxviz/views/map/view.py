@@ -11,15 +11,19 @@ import pandas as pd
 from ctxviz.analysis.normalisation import Normalise
 from ctxviz.analysis.projection.plane import Method
 from ctxviz.analysis.projection.project import check_enough
+from ctxviz.analysis.projection.signs import MOST_USES
 from ctxviz.analysis.projection.umap_worker import worker
+from ctxviz.analysis.senses.space_files import find_space
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.marked_sentence import marked
+from ctxviz.extraction.request import ExtractionRequest
 from ctxviz.extraction.vectors import Vectors
 from ctxviz.figures.map.figure import MapFigure
 from ctxviz.models.sites import Site, default_site, find_site
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Command, NavigationEntry, Result, option
-from ctxviz.views.data_view import WORD_OR_DATA, DataView
+from ctxviz.views.data_view import WORD_OR_DATA
+from ctxviz.views.growing import GrowingView
 from ctxviz.views.map import wording
 from ctxviz.views.map.colours import Colours
 from ctxviz.views.map.panels import panels_of
@@ -42,7 +46,7 @@ class MapResult(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class MapView(DataView):
+class MapView(GrowingView):
     """A scatter plot of the uses, with a panel for each chosen site and an animation frame for each layer."""
 
     kind = "map"
@@ -69,14 +73,17 @@ class MapView(DataView):
     def run(self, *, patience: float = math.inf) -> MapResult:
         """If the other layers would take more than `patience` seconds, the figure has only the chosen one."""
         data = self.uses()
-        colours, pinned, typed = self.colours(data), self.pinned_rows(data), self.typed(data)
-        colouring = colours.colouring(self.highlight)
+        whole = self.whole.uses() if self.first else data
+        rows = np.flatnonzero(whole.uses["id"].isin(data.uses["id"]))
+        colours, typed = self.colours(whole), self.typed(whole)
+        pinned = [int(rows.searchsorted(row)) for row in self.pinned_rows(whole) if row in rows]
+        colouring = colours.colouring(self.highlight, rows if self.first else None)
         projections = self._projections(data)
         typed_vectors = None if typed is None else self._shown_vectors(typed)
         complete = projections.compute(patience)
         frames = projections.frames(complete)
         sentences = [] if typed is None else typed.uses.filter(["sentence", "start", "end", "parts"]).to_numpy()
-        panels = panels_of(projections, frames, typed_vectors, self.arrows, self.seed)
+        panels = panels_of(projections, frames, self._earlier_stages(), typed_vectors, self.arrows, self.seed)
         summaries = {
             layer: wording.summary(sites[-1], projections.by_panel[-1].plane(sites[-1]), self.head)
             for layer, sites in frames.items()
@@ -96,6 +103,10 @@ class MapView(DataView):
             complete=complete,
             drawing=repr((replace(self, site=()), frames, colours.styles, data.fingerprint, revision)),
         )
+
+    def requests(self) -> list[ExtractionRequest]:
+        space = find_space(self.info, self.pooling) if self.sense_space else None
+        return [self.request(self.model, space.sites if space else None)]
 
     def run_command(self, *, table_only: bool) -> Result:
         return self.without_figure() if table_only else self.run()
@@ -151,6 +162,12 @@ class MapView(DataView):
         if -1 in rows:
             raise CtxvizError(f"No use on this map has the id {pins[rows.index(-1)]!r}. Pin one that is shown.")
         return rows
+
+    def _earlier_stages(self) -> list[np.ndarray]:
+        """The rows that each smaller stage has among these uses."""
+        stages = self.stages()
+        own = stages.rows(self.first or len(stages.data))
+        return [own.searchsorted(stages.rows(size)) for size in stages.sizes if size < min(len(own), MOST_USES)]
 
     def _described(self, projections: ProjectionSet, typed_vectors: Vectors | None) -> Result:
         data, planes = projections.vectors.data, projections.planes()

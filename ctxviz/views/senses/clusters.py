@@ -20,6 +20,7 @@ from ctxviz.runtime.progress import task
 from ctxviz.runtime.wording import counted
 from ctxviz.views.base import Command, Result, option
 from ctxviz.views.data_view import ModelView
+from ctxviz.views.growing import GrowingView
 from ctxviz.views.senses.base import PAGE_OPTIONS, SENSES_COMMANDS, SenseView, word_of
 from ctxviz.views.senses.word_analysis import SET_APART, NumberedCard, WordAnalysis, card_numbers
 from ctxviz.views.site_wording import static_warning
@@ -30,7 +31,7 @@ _ANALYSES = MemoryCache(12)
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClustersView(SenseView):
+class ClustersView(GrowingView, SenseView):
     """A row a use, with its `cluster` from 0, and the numbers of its `card` and finest `part` as the page has them."""
 
     kind: ClassVar[str] = "senses-clusters"
@@ -43,11 +44,12 @@ class ClustersView(SenseView):
         return ModelView(model=self.model, pooling=self.pooling, precision=self.precision)
 
     def analysis(self, data: Dataset) -> WordAnalysis:
-        """Of the uses of one word."""
+        """Of the uses of one word. A partial one leaves the model to the uses, and asks it for no substitutes."""
         space = find_space(self.info, self.pooling)
-        options = (self.model, space and space.id, self.site, self.language)
+        guessing = not self.first
+        options = (self.model, space and space.id, self.site, self.language, guessing)
         key = model_key(self, "word analysis", options=options, data=data)
-        return _ANALYSES.get(key, lambda: WordAnalysis(data, self.model_view, self.site, self.language))
+        return _ANALYSES.get(key, lambda: WordAnalysis(data, self.model_view, self.site, self.language, guessing))
 
     def clusters_caption(self, data: Dataset) -> str:
         return self.caption(data, *([self.site] if self.site else []))

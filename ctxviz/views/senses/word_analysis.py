@@ -69,15 +69,19 @@ class NumberedCard:
 class WordAnalysis:
     """Computes each thing when first asked. It holds no labels, so all visitors can share it.
 
-    `k` is a number of coarse clusters, or 0 to let the data decide.
+    `k` is a number of coarse clusters, or 0 to let the data decide. Without `guessing`, the model is not asked for
+    the cards' substitutes and topics.
     """
 
-    def __init__(self, data: Dataset, model: ModelView, site: Site | None, language: str) -> None:
+    def __init__(
+        self, data: Dataset, model: ModelView, site: Site | None, language: str, guessing: bool = True
+    ) -> None:
         self.data, self.info = data, model.info
         self._vectors = model.vectors_of(data)
         self.notices = self._vectors.notices
         self.features = sense_features(self._vectors, site=site)
         self._model, self._site, self._language = model, site, language
+        self._guessing = guessing and model.info.can_mask
         self._planes: dict[tuple[Method, int], np.ndarray] = {}
         self._trees: dict[int, ClusterTree] = {}
         self._cards: dict[tuple[int, int | None], list[NumberedCard]] = {}
@@ -170,7 +174,7 @@ class WordAnalysis:
 
     def _guesses(self, groups: list[np.ndarray]) -> list[ModelGuesses]:
         """For a sample of each group. Keys are hashes, so their order is a random one that all groupings share."""
-        if not self._model.info.can_mask:
+        if not self._guessing:
             return []
         keys = self.data.uses["use_key"].to_numpy()
         samples = [self.contexts.distinct(rows[np.argsort(keys[rows])])[:PROMPTED_USES] for rows in groups]
