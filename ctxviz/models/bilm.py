@@ -11,12 +11,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence
 
+from ctxviz.models.base import Span
+from ctxviz.models.treebank import token_spans
 from ctxviz.runtime.errors import CtxvizError
 
 START, END = "<S>", "</S>"
 _MARKERS = {START: 256, END: 257}
-_WORD_START, _WORD_END, _FILL = 258, 259, 260
-_FORGET_BIAS = 1.0  # TensorFlow adds it as it runs, so the stored bias lacks it
+_WORD_START, _WORD_END, FILL = 258, 259, 260
+FORGET_BIAS = 1.0  # TensorFlow adds it as it runs, so the stored bias lacks it
 
 Weights = Callable[..., Tensor]  # a dataset's path and the shape it must have
 
@@ -30,6 +32,23 @@ def _linear(weight: Tensor, bias: Tensor | None = None) -> nn.Linear:
     return module
 
 
+def word_spans(sentence: str) -> list[Span]:
+    """The network's tokens. A marker that stands in the text is split into its characters, so as not to act as one."""
+    spans: list[Span] = []
+    for start, end in token_spans(sentence):
+        spans += [(at, at + 1) for at in range(start, end)] if sentence[start:end] in _MARKERS else [(start, end)]
+    return spans
+
+
+def character_ids(words: Sequence[str], length: int) -> Tensor:
+    """(words, length): each word's bytes between a start and an end mark, then fill."""
+    ids = np.full((len(words), length), FILL)
+    for row, word in zip(ids, words, strict=True):
+        inner = [_MARKERS[word]] if word in _MARKERS else word.encode("utf-8", "ignore")[: length - 2]
+        row[: len(inner) + 2] = [_WORD_START, *inner, _WORD_END]
+    return torch.from_numpy(ids)
+
+
 class TokenEncoder(nn.Module):
     """The context-free token layer: from words to (words, projection width) vectors."""
 
@@ -39,7 +58,7 @@ class TokenEncoder(nn.Module):
         self._length = int(cnn["max_characters_per_token"])
         self._activation = {"relu": torch.relu, "tanh": torch.tanh}[cnn["activation"]]
         character, size = cnn["embedding"]["dim"], sum(count for _, count in cnn["filters"])
-        self.characters = nn.Parameter(weights("char_embed", _FILL + 1, character))
+        self.characters = nn.Parameter(weights("char_embed", FILL + 1, character))
         # A convolution over so few channels is quickest as one product with all its windows.
         self.filters = nn.ModuleList(
             _linear(
@@ -59,20 +78,20 @@ class TokenEncoder(nn.Module):
         self.projection = layer("CNN_proj", "proj", options["lstm"]["projection_dim"])
 
     def forward(self, words: Sequence[str]) -> Tensor:
-        characters = self.characters[torch.tensor([self._ids(word) for word in words], device=self.characters.device)]
+        characters = self.characters[character_ids(words, self._length).to(self.characters.device)]
         pooled = [
             convolve(characters.unfold(1, width, 1).transpose(2, 3).flatten(2)).amax(1)
             for width, convolve in zip(self._widths, self.filters, strict=True)
         ]
-        x = self._activation(torch.cat(pooled, dim=1))
+        return self.project(torch.cat(pooled, dim=1))
+
+    def project(self, pooled: Tensor) -> Tensor:
+        """From each filter's largest value to the token vector."""
+        x = self._activation(pooled)
         for gate, transform in zip(self.gates, self.transforms, strict=True):
             # Despite its stored name, the "carry" gate weights the transformed branch.
             x = torch.lerp(x, transform(x).relu(), gate(x).sigmoid())
         return self.projection(x)
-
-    def _ids(self, word: str) -> list[int]:
-        inner = [_MARKERS[word]] if word in _MARKERS else word.encode("utf-8", "ignore")[: self._length - 2]
-        return [_WORD_START, *inner, _WORD_END, *[_FILL] * (self._length - 2 - len(inner))]
 
 
 class Lstm(nn.Module):
@@ -82,7 +101,7 @@ class Lstm(nn.Module):
         super().__init__()
         size, cell = options["projection_dim"], options["dim"]
         gates, bias = weights(f"{group}/W_0", 2 * size, 4 * cell), weights(f"{group}/B", 4 * cell)
-        bias[2 * cell : 3 * cell] += _FORGET_BIAS
+        bias[2 * cell : 3 * cell] += FORGET_BIAS
         self.from_input, self.from_state = _linear(gates[:size], bias), _linear(gates[size:])
         self.projection = _linear(weights(f"{group}/W_P_0", cell, size))
         self._cell_clip, self._clip = (float(options.get(key) or np.inf) for key in ("cell_clip", "proj_clip"))

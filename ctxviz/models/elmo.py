@@ -10,12 +10,11 @@ from torch import Tensor
 from ctxviz.models.acceleration.executors import BatchExecutor, PerCoreExecutor, SingleThreadExecutor
 from ctxviz.models.acceleration.linears import PatchedLinears
 from ctxviz.models.acceleration.matmul_kernels import Kernel, best_kernel, keep_freed_memory
-from ctxviz.models.base import MAX_TOKENS, ModelInfo, Precision, Span, Target, TokenizedTarget, window
-from ctxviz.models.bilm import END, START, BiLM
+from ctxviz.models.base import MAX_TOKENS, ModelInfo, Precision, Target, TokenizedTarget, window
+from ctxviz.models.bilm import END, START, BiLM, word_spans
 from ctxviz.models.devices import mean_pool, memory_errors_explained
 from ctxviz.models.locate import ModelLocation, elmo_files
 from ctxviz.models.sites import EMBEDDING, Site
-from ctxviz.models.treebank import token_spans
 
 _BLANK = ""  # a hidden word, whose token vector is zero
 _WORDS_AT_ONCE = 64  # the CNN's windows take 200 KB a word
@@ -94,10 +93,7 @@ class Elmo:
 
 
 def _tokenized(target: Target) -> TokenizedTarget:
-    spans: list[Span] = []
-    for start, end in token_spans(target.sentence):
-        typed_marker = target.sentence[start:end] in (START, END)
-        spans += [(at, at + 1) for at in range(start, end)] if typed_marker else [(start, end)]
+    spans = word_spans(target.sentence)
     words = [target.sentence[start:end] for start, end in spans]
 
     def covering(start: int, end: int) -> list[int]:

@@ -1,0 +1,1 @@
+"""Training a biLM, ELMo's network, on any text."""
