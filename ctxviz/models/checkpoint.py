@@ -2,13 +2,16 @@
 
 import json
 import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 import transformers
 
 from ctxviz.models.architectures import ARCHITECTURES
-from ctxviz.models.locate import ModelLocation, weight_files
+from ctxviz.models.locate import ADAPTER_CONFIG, ModelLocation, adapter_refusal, weight_files
 from ctxviz.runtime.errors import CtxvizError
 
 _LOCAL_AND_SAFE = {"local_files_only": True, "trust_remote_code": False}
@@ -27,31 +30,44 @@ class Checkpoint(NamedTuple):
 
 
 def open_checkpoint(location: ModelLocation) -> Checkpoint:
+    with _explained(location.name, location.path):
+        return _open(location)
+
+
+def check_before_weights(name: str, folder: Path) -> None:
+    """Refuses a tokeniser that ctxviz cannot use, so that a download can stop before the weights."""
+    with _explained(name, folder):
+        _open_tokenizer(name, folder)
+
+
+@contextmanager
+def _explained(name: str, folder: Path) -> Iterator[None]:
+    """Keeps transformers quiet, and turns whatever it raises into a refusal."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # it would list each head that we leave out
     hook = transformers.logging.set_tqdm_hook(lambda make, args, kwargs: make(*args, **kwargs | {"disable": True}))
     try:
-        return _open(location)
+        yield
     except (CtxvizError, MemoryError):
         raise
     except pickle.UnpicklingError as error:
         raise CtxvizError(
-            f"The weights of {location.name} are a pickle that holds more than tensors, and opening it could "
+            f"The weights of {name} are a pickle that holds more than tensors, and opening it could "
             "run code. Use a copy of the model in the safetensors format."
         ) from error
     except Exception as error:  # each reader of each file has its own
         reason = (str(error).strip().splitlines() or [type(error).__name__])[0][:200].rstrip(".")
         raise CtxvizError(
-            f"{location.name} could not be loaded as a text model: {reason}. "
-            f"If its files are damaged, replace them; they are in {location.path}."
+            f"{name} could not be loaded as a text model: {reason}. "
+            f"If its files are damaged, replace them; they are in {folder}."
         ) from error
     finally:
         transformers.logging.set_verbosity(verbosity)
         transformers.logging.set_tqdm_hook(hook)
 
 
-def check_config(name: str, text: bytes) -> None:
-    """Refuses a config.json that ctxviz cannot run. A download checks this before it fetches the weights."""
+def check_config(name: str, text: bytes) -> str | None:
+    """Refuses a config.json that ctxviz cannot run, and gives the type in which it says the weights are stored."""
     try:
         config = json.loads(text)
         kind = str(config.get("model_type"))
@@ -63,18 +79,68 @@ def check_config(name: str, text: bytes) -> None:
                 f"{name} needs code of its own to run, and ctxviz never runs code that comes with a model. "
                 "Choose a model that transformers supports by itself."
             )
+        if not config.get("model_type"):
+            raise CtxvizError(
+                f"The config.json of {name} has no model_type, so nothing says what kind of model it is. Copy the "
+                'model to a folder, add a line such as "model_type": "bert" to that file, and give the folder.'
+            )
         raise CtxvizError(
             f"{name} is of the type {kind!r}, which transformers {transformers.__version__} does not know. "
             "Upgrade transformers, or choose another model."
         )
     if config.get("quantization_config"):
         raise CtxvizError(f"{name} is quantised, which ctxviz cannot read. Choose the model it was made from.")
+    return config.get("dtype") or config.get("torch_dtype")
+
+
+def _open_tokenizer(name: str, folder: Path) -> Any:
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL_AND_SAFE)
+        written_in_python = not hasattr(tokenizer, "backend_tokenizer")
+    except Exception as error:  # each tokeniser has its own
+        # One in Python may fail for want of a file or a package, but supplying that would not help.
+        written_in_python = _names_python_tokenizer(folder)
+        if not written_in_python:
+            # transformers hands a file that SentencePiece cannot read to tiktoken, and then blames that.
+            if "tiktoken" in str(error) and (models := sorted(folder.glob("*.model"))):
+                raise _unread_sentencepiece(name, models[0]) from error
+            raise
+    if written_in_python:
+        raise CtxvizError(
+            f"The tokeniser of {name} does not tell which characters each piece comes from, so ctxviz cannot find a "
+            "word among the pieces. That is so of BERTweet, PhoBERT and others whose tokeniser is written in Python. "
+            "Choose another model."
+        )
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise CtxvizError(f"{name} has no tokeniser. Its folder needs a tokenizer.json, or the vocabulary's files.")
+    return tokenizer
+
+
+def _names_python_tokenizer(folder: Path) -> bool:
+    for file in ("tokenizer_config.json", "config.json"):
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+            named = getattr(transformers, json.loads((folder / file).read_bytes())["tokenizer_class"])
+            return not issubclass(named, transformers.PreTrainedTokenizerFast)
+    return False
+
+
+def _unread_sentencepiece(name: str, file: Path) -> CtxvizError:
+    if not (transformers.utils.is_sentencepiece_available() and transformers.utils.is_protobuf_available()):
+        return CtxvizError(
+            f"The tokeniser of {name} is a SentencePiece model. To read it, run: pip install sentencepiece protobuf"
+        )
+    return CtxvizError(
+        f"The {file.name} of {name} is damaged, or is no SentencePiece model. Replace it, or put a tokenizer.json "
+        f"beside it in {file.parent}."
+    )
 
 
 def _open(location: ModelLocation) -> Checkpoint:
     name, folder = location.name, location.path
     check_config(name, (folder / "config.json").read_bytes())
     if not weight_files(folder):
+        if (folder / ADAPTER_CONFIG).is_file():
+            raise adapter_refusal(name, folder / ADAPTER_CONFIG)
         raise CtxvizError(f"{folder} has no weights, or only a part of them. It needs model.safetensors.")
     config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL_AND_SAFE)
     has_next_word_head = any(saved_as.endswith(_NEXT_WORD_HEADS) for saved_as in config.architectures or ())
@@ -86,12 +152,7 @@ def _open(location: ModelLocation) -> Checkpoint:
     config._attn_implementation = "eager" if getattr(config, "attn_logit_softcapping", None) else None
     config.return_dict, config.output_hidden_states, config.output_attentions = True, False, False
     config.use_cache, config.chunk_size_feed_forward = False, 0
-    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL_AND_SAFE)
-    if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        raise CtxvizError(
-            f"{name} has no tokeniser that tells which characters each piece comes from. "
-            "Its folder needs a tokenizer.json."
-        )
+    tokenizer = _open_tokenizer(name, folder)
     if config.model_type.startswith("gemma"):
         tokenizer.mask_token = None  # its vocabulary reserves one, which training never used
     may_mask = (

@@ -3,10 +3,11 @@
 import errno
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from time import sleep
 from typing import Any
 
 from huggingface_hub import HfApi, errors, hf_hub_download
@@ -14,7 +15,17 @@ from huggingface_hub.utils import httpx
 from tqdm import tqdm
 
 from ctxviz.models import memory
-from ctxviz.models.locate import ELMO_NAMES, SUGGESTED, elmo_folder, hub_cache, hub_id
+from ctxviz.models.locate import (
+    ADAPTER_CONFIG,
+    ELMO_NAMES,
+    SUGGESTED,
+    WEIGHT_NAMES,
+    adapter_refusal,
+    elmo_folder,
+    hub_cache,
+    hub_id,
+    shard_names,
+)
 from ctxviz.runtime.downloads import fetch
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.runtime.progress import task
@@ -23,12 +34,10 @@ ELMO_ADDRESS = "https://s3-us-west-2.amazonaws.com/allennlp/models/elmo"
 _TOKENISER = re.compile(
     r"(tokenizer|tokenizer_config|special_tokens_map|added_tokens|vocab)\.json|(vocab|merges)\.txt|[\w.]+\.model"
 )
-# In order of preference. A pickle is only ever opened for its tensors.
-_WEIGHTS = (
-    re.compile(r"model(-\d+-of-\d+)?\.safetensors(\.index\.json)?"),
-    re.compile(r"pytorch_model(-\d+-of-\d+)?\.bin(\.index\.json)?"),
-)
 _MB = 10**6
+_BUSY = (429, 500, 502, 503, 504)
+_RETRY_SECONDS = (1, 2, 4, 8)
+_LONGEST_WAIT_SECONDS = 60  # asked to wait longer, it gives up at once
 
 
 def fetch_model(name: str) -> None:
@@ -38,28 +47,68 @@ def fetch_model(name: str) -> None:
         return
     repository = hub_id(name)
     with _explained(repository):
-        listing = HfApi().model_info(repository, files_metadata=True, timeout=20)
+        listing = _listing(repository)
         sizes = {file.rfilename: file.size or 0 for file in listing.siblings or ()}
-        weights = next(filter(None, (list(filter(kind.fullmatch, sizes)) for kind in _WEIGHTS)), [])
-        if "config.json" not in sizes or not weights:
-            raise CtxvizError(
-                f"{repository} has no config.json with PyTorch weights, so transformers cannot run it. "
-                "If it holds static vectors, download their file and give its path."
-            )
-        parameters = listing.safetensors.total if listing.safetensors else 0
-        memory.check_fits(repository, 4 * parameters or sum(sizes[file] for file in weights))
-        # Weights come last: with them there, the model counts as downloaded.
-        files = [*filter(_TOKENISER.fullmatch, sizes), *weights]
-        with task(f"Downloading {repository} (MB)", sum(sizes[file] for file in files) // _MB or None) as advance:
-            config = Path(_download(repository, "config.json", advance))
-            from ctxviz.models.checkpoint import check_config
+        weights = _weight_files(repository, sizes)
+        tokeniser = list(filter(_TOKENISER.fullmatch, sizes))
+        total = sum(sizes[file] for file in (*tokeniser, *weights)) // _MB
+        with task(f"Downloading {repository} (MB)", total or None) as advance:
+            config = _download(repository, "config.json", advance)
+            from ctxviz.models.checkpoint import check_before_weights, check_config
 
-            check_config(repository, config.read_bytes())
-            for file in files:
+            dtype = check_config(repository, config.read_bytes())
+            parameters = listing.safetensors.total if listing.safetensors else 0
+            stored = sum(sizes[file] for file in weights)
+            memory.check_fits(repository, 4 * parameters or stored * (2 if dtype in ("float16", "bfloat16") else 1))
+            for file in tokeniser:
+                _download(repository, file, advance)
+            check_before_weights(repository, config.parent)
+            # Weights come last: with them there, the model counts as downloaded.
+            for file in weights:
                 _download(repository, file, advance)
 
 
-def _download(repository: str, file: str, advance: Callable[[int], object]) -> str:
+def _listing(repository: str) -> Any:
+    """The Hub's client tries a file again when the Hub is busy, but not this request."""
+    delays = iter(_RETRY_SECONDS)
+    while True:
+        try:
+            return HfApi().model_info(repository, files_metadata=True, timeout=20)
+        except errors.HfHubHTTPError as error:
+            asked = error.response.headers.get("Retry-After", "")
+            least = int(asked) if asked.isdecimal() else 0
+            delay = next(delays, None)
+            if error.response.status_code not in _BUSY or delay is None or least > _LONGEST_WAIT_SECONDS:
+                raise
+        seconds = max(delay, least)
+        with task("Waiting for Hugging Face, which is busy (s)", seconds) as advance:
+            for _ in range(seconds):
+                sleep(1)
+                advance(1)
+
+
+def _weight_files(repository: str, listed: Collection[str]) -> list[str]:
+    """The files that transformers would read. An index is downloaded, since only it knows its shards' names."""
+    for name in WEIGHT_NAMES if "config.json" in listed else ():
+        if name in listed:
+            return [name]
+        if (index := f"{name}.index.json") in listed:
+            with suppress(ValueError):
+                shards = shard_names(_download(repository, index))
+                if shards and all(shard in listed for shard in shards):
+                    return shards
+            raise CtxvizError(
+                f"The {index} of {repository} is damaged, or names files that are not there. Choose another model."
+            )
+    if ADAPTER_CONFIG in listed:
+        raise adapter_refusal(repository, _download(repository, ADAPTER_CONFIG))
+    raise CtxvizError(
+        f"{repository} has no config.json with PyTorch weights, so transformers cannot run it. "
+        "If it holds static vectors, download their file and give its path."
+    )
+
+
+def _download(repository: str, file: str, advance: Callable[[int], object] = lambda megabytes: None) -> Path:
     """The Hub's client reports from threads of its own, while progress must be shown by the one that asked."""
     received, shown, abandoned = 0, 0, threading.Event()
 
@@ -83,7 +132,7 @@ def _download(repository: str, file: str, advance: Callable[[int], object]) -> s
             advance(step := max(0, received // _MB - shown))
             shown += step
             if done:
-                return str(transfer.result())
+                return Path(transfer.result())
     finally:
         abandoned.set()
         pool.shutdown(wait=False)
@@ -106,6 +155,11 @@ def _explained(repository: str) -> Iterator[None]:
         status = error.response.status_code
         if status in (401, 403, 404):
             raise CtxvizError(_missing(repository)) from error
+        if status == 429:
+            raise CtxvizError(
+                f"Hugging Face has had too many requests from this machine, and refuses {repository} for now. "
+                "Try again in a few minutes, or sign in with `hf auth login` for a higher limit."
+            ) from error
         raise CtxvizError(f"Hugging Face answered {status} for {repository}. Try again later.") from error
     except (OSError, RuntimeError, httpx.HTTPError) as error:
         if isinstance(error, OSError) and error.errno in (

@@ -34,6 +34,9 @@ ELMO_NAMES = {
     "elmo-5.5b": "2x4096_512_2048cnn_2xhighway_5.5B",
 }
 VECTOR_ENDINGS = (".txt", ".vec", ".zip", ".gz")
+# In order of preference, each whole or as an index of shards. A pickle is only ever opened for its tensors.
+WEIGHT_NAMES = ("model.safetensors", "pytorch_model.bin")
+ADAPTER_CONFIG = "adapter_config.json"
 _PARTS_OF_A_MODEL = (".json", ".safetensors", ".hdf5", ".h5")
 _HUB_ID = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
 _READ_BY_TRANSFORMERS = (".json", ".safetensors", ".bin", ".txt", ".model")
@@ -119,14 +122,31 @@ def elmo_files(folder: Path) -> tuple[Path, Path] | None:
 
 def weight_files(folder: Path) -> list[Path]:
     """Those that transformers would read; none unless all are there."""
-    for name in ("model.safetensors", "pytorch_model.bin"):
+    for name in WEIGHT_NAMES:
         if (folder / name).is_file():
             return [folder / name]
-        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            index = json.loads((folder / f"{name}.index.json").read_bytes())
-            parts = [folder / part for part in sorted(set(index["weight_map"].values()))]
+        with suppress(OSError, ValueError):
+            parts = [folder / part for part in shard_names(folder / f"{name}.index.json")]
             return parts if all(part.is_file() for part in parts) else []
     return []
+
+
+def shard_names(index: Path) -> list[str]:
+    """The files that an index of weights names. Raises ValueError if it is damaged."""
+    try:
+        return sorted(set(map(str, json.loads(index.read_bytes())["weight_map"].values())))
+    except (KeyError, TypeError, AttributeError):
+        raise ValueError(f"{index.name} has no weight_map") from None
+
+
+def adapter_refusal(name: str, config: Path) -> CtxvizError:
+    base = "the model that it was trained on"
+    with suppress(OSError, ValueError, AttributeError):
+        base = json.loads(config.read_bytes()).get("base_model_name_or_path") or base
+    return CtxvizError(
+        f"{name} is an adapter, such as LoRA, and holds only changes to the weights of {base}. Merge the two with "
+        "peft's merge_and_unload(), save the result and its tokeniser with save_pretrained(), and give that folder."
+    )
 
 
 def _downloaded(name: str) -> ModelLocation | None:
@@ -153,6 +173,8 @@ def _local(path: Path, name: str) -> ModelLocation:
     if (path / "config.json").is_file():
         files = sorted(file for file in path.iterdir() if file.suffix in _READ_BY_TRANSFORMERS and file.is_file())
         return ModelLocation("transformer", path, name, _revision(files))
+    if (path / ADAPTER_CONFIG).is_file():
+        raise adapter_refusal(name, path / ADAPTER_CONFIG)
     if pair := elmo_files(path):
         return ModelLocation("elmo", path, name, _revision(list(pair)))
     vectors = [file for file in path.iterdir() if file.suffix.lower() in VECTOR_ENDINGS]

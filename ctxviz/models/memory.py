@@ -1,6 +1,7 @@
 """How much memory loaded models may take, and how much one will."""
 
 import math
+from pathlib import Path
 
 import psutil
 from safetensors import SafetensorError, safe_open
@@ -40,5 +41,17 @@ def size_when_loaded(location: ModelLocation) -> int:
                 names = file.keys()
                 size += 4 * sum(math.prod(file.get_slice(name).get_shape()) for name in names)
         except (SafetensorError, OSError):
-            size += path.stat().st_size
+            size += round(path.stat().st_size * (_widening(path) if path.suffix == ".bin" else 1))
     return size
+
+
+def _widening(pickled: Path) -> float:
+    """How many times larger a pickle's tensors are in 32 bits. Those that are tied are stored, and loaded, once."""
+    import torch
+
+    try:
+        stored = torch.load(pickled, map_location="meta", weights_only=True).values()
+        tensors = [tensor for tensor in stored if isinstance(tensor, torch.Tensor) and tensor.is_floating_point()]
+        return 4 * sum(tensor.numel() for tensor in tensors) / sum(tensor.nbytes for tensor in tensors)
+    except Exception:  # loading will say what is wrong with the file
+        return 1

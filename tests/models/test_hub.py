@@ -2,19 +2,24 @@
 
 import errno
 import hashlib
+import io
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
+import transformers
 from huggingface_hub import constants, file_download
+from safetensors.numpy import load_file
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 import ctxviz
 from ctxviz.models import hub as hub_module
 from ctxviz.models.info import NeedsDownload, describe, download, downloads_forbidden, known_models
-from tests.models.tiny import save_tiny
+from tests.models.tiny import BERTWEET_FILES, save_tiny
 from tests.support import shared
 
 NAME, COMMIT = "someone/tiny", "c" * 40
@@ -24,11 +29,14 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, path = self.server.hub, urlsplit(self.path).path
         hub.asked.append(name := path.rpartition("/")[2])
+        if hub.busy:
+            status, headers = hub.busy.pop(0)
+            return self.answer(status, b"{}", headers)
         if hub.refusal:
             return self.answer(hub.refusal[0], b"{}", {"X-Error-Code": hub.refusal[1]})
         if path.startswith("/api/models/"):
             files = [{"rfilename": name, "size": len(data)} for name, data in hub.files.items()]
-            counted = {"parameters": {}, "total": hub.parameters}
+            counted = {"parameters": {}, "total": hub.parameters} if hub.parameters else None
             listing = {"id": NAME, "sha": COMMIT, "siblings": files, "safetensors": counted}
             return self.answer(200, json.dumps(listing).encode())
         if name not in hub.files:
@@ -56,6 +64,8 @@ def hub(tmp_path, monkeypatch, home):
     files |= {"pytorch_model.bin": b"unwanted", "own.py": b"unwanted"}
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.hub = SimpleNamespace(files=files, asked=[], refusal=None, broken=None, parameters=1000)
+        server.hub.busy, server.hub.slept = [], []
+        monkeypatch.setattr(hub_module, "sleep", server.hub.slept.append)
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", address)
         monkeypatch.setattr(
@@ -104,6 +114,92 @@ def test_an_oversized_model_is_refused_before_its_weights_are_fetched(hub):
 def test_so_is_one_that_needs_its_own_code(hub):
     hub.files["config.json"] = b'{"model_type": "own", "auto_map": {}}'
     with pytest.raises(ctxviz.CtxvizError, match="never runs code"):
+        describe(NAME)
+    assert "model.safetensors" not in hub.asked
+
+
+def test_the_size_of_a_pickle_in_16_bits_is_doubled(hub, monkeypatch):
+    monkeypatch.setenv("CTXVIZ_MODELS_GB", "0.0015")
+    hub.files.pop("model.safetensors")
+    hub.parameters, hub.files["pytorch_model.bin"] = 0, bytes(10**6)
+    hub.files["config.json"] = b'{"model_type": "bert", "torch_dtype": "float16"}'
+    with pytest.raises(ctxviz.CtxvizError, match=r"needs about 0\.002 GB"):
+        describe(NAME)
+    assert "pytorch_model.bin" not in hub.asked
+
+
+def test_a_busy_hub_is_asked_again_but_not_for_ever(hub):
+    hub.busy = [(503, {})] * 5
+    with pytest.raises(ctxviz.CtxvizError, match="answered 503"):
+        describe(NAME)
+    hub.busy = [(429, {"Retry-After": "3600"})]
+    with pytest.raises(ctxviz.CtxvizError, match="too many requests"):
+        describe(NAME)
+    assert sum(hub.slept) == 1 + 2 + 4 + 8
+    hub.slept.clear()
+    hub.busy = [(429, {"Retry-After": "7"}), (503, {})]
+    assert describe(NAME).depth == 3 and sum(hub.slept) == 7 + 2
+
+
+def test_shards_have_the_names_that_their_index_gives(hub, tmp_path):
+    transformers.AutoModel.from_pretrained(tmp_path / "source").save_pretrained(tmp_path / "cut", max_shard_size="20KB")
+    hub.files.pop("model.safetensors")
+    for path in (tmp_path / "cut").glob("model*"):  # as Qwen3.5 names them
+        content = path.read_bytes().replace(b'"model-0', b'"model.safetensors-0')
+        hub.files[path.name.replace("model-0", "model.safetensors-0")] = content
+    lost = next(name for name in hub.files if "safetensors-00002" in name)
+    content = hub.files.pop(lost)
+    with pytest.raises(ctxviz.CtxvizError, match="names files that are not there"):
+        describe(NAME)
+    hub.files |= {lost: content, "model-00001-of-00001.safetensors": b"left over"}
+    assert describe(NAME).depth == 3 and "model-00001-of-00001.safetensors" not in hub.asked
+
+
+def sentencepiece_files():
+    """A tokeniser as DeBERTa-v2 and v3 ship it."""
+    written = io.BytesIO()
+    SentencePieceTrainer.train(
+        sentence_iterator=iter(["the bank of the river", "The steep bank was shut, so we waded upstream."] * 20),
+        model_writer=written,
+        vocab_size=40,
+        hard_vocab_limit=False,
+        minloglevel=2,
+        pad_id=0,
+        bos_id=1,
+        eos_id=2,
+        unk_id=3,
+        pad_piece="[PAD]",
+        bos_piece="[CLS]",
+        eos_piece="[SEP]",
+        unk_piece="[UNK]",
+    )
+    return {"spm.model": written.getvalue(), "tokenizer_config.json": b'{"do_lower_case": false, "vocab_type": "spm"}'}
+
+
+def test_a_sentencepiece_model_is_tokeniser_enough(hub, tmp_path):
+    folder = save_tiny(tmp_path / "deberta", "deberta-v2")
+    hub.files = {name: (folder / name).read_bytes() for name in ("config.json", "model.safetensors")}
+    hub.files |= sentencepiece_files()
+    vectors = ctxviz.extract(ctxviz.read(["the river [[bank]]", "the [[abank]] of"]), model=NAME, sites="0:token")
+    pieces = SentencePieceProcessor(model_proto=hub.files["spm.model"])
+    table = load_file(folder / "model.safetensors")["embeddings.word_embeddings.weight"]
+    space = pieces.piece_to_id("▁")
+    expected = [table[[i for i in pieces.encode(word) if i != space]].mean(0) for word in ("bank", "abank")]
+    np.testing.assert_allclose(vectors[0, "token"], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (BERTWEET_FILES, "does not tell which characters"),
+        ({"config.json": b'{"hidden_size": 16}'}, "has no model_type"),
+        ({"config.json": None, "adapter_config.json": b'{"base_model_name_or_path": "a/base"}'}, "adapter.*of a/base"),
+    ],
+)
+def test_what_cannot_be_run_is_refused_before_its_weights_are_fetched(hub, files, message):
+    hub.files.pop("tokenizer.json")
+    hub.files = {name: content for name, content in (hub.files | files).items() if content}
+    with pytest.raises(ctxviz.CtxvizError, match=message):
         describe(NAME)
     assert "model.safetensors" not in hub.asked
 

@@ -15,9 +15,10 @@ from ctxviz.models.acceleration import matmul_kernels
 from ctxviz.models.acceleration.matmul_kernels import Kernel
 from ctxviz.models.info import describe, download, find, known_models, warm
 from ctxviz.models.loaded import load
+from ctxviz.models.memory import size_when_loaded
 from ctxviz.runtime import access
 from tests.models.by_hand import ByHand, assert_agrees
-from tests.models.tiny import save_tiny
+from tests.models.tiny import BERTWEET_FILES, save_tiny
 
 DATA = ctxviz.read(["the [[bank]]"])
 
@@ -67,6 +68,20 @@ def _without_a_tensor(folder):
     (folder / "less").replace(folder / "model.safetensors")
 
 
+def _replaced(pattern, files):
+    def spoil(folder):
+        for path in folder.glob(pattern):
+            path.unlink()
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
+
+    return spoil
+
+
+_ADAPTER = {"adapter_config.json": b'{"base_model_name_or_path": "a/base"}', "adapter_model.safetensors": b"0"}
+_CUT_SHORT = {"spm.model": b"cut short", "tokenizer_config.json": b'{"tokenizer_class": "DebertaV2Tokenizer"}'}
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -78,6 +93,11 @@ def _without_a_tensor(folder):
         (lambda folder: [path.unlink() for path in folder.glob("tokenizer*")], "has no tokeniser"),
         (lambda folder: edit_config(folder, model_type="future"), "Upgrade transformers"),
         (lambda folder: edit_config(folder, quantization_config={"bits": 4}), "quantised"),
+        (lambda folder: edit_config(folder, model_type=None), "has no model_type"),
+        (_replaced("tokenizer*", BERTWEET_FILES), "does not tell which characters"),
+        (_replaced("tokenizer*", _CUT_SHORT), "spm.model of .* is damaged"),
+        (_replaced("*", _ADAPTER), "is an adapter.*of a/base"),
+        (_replaced("model.*", _ADAPTER), "is an adapter"),
     ],
 )
 def test_a_broken_folder_is_refused_with_the_cause(tmp_path, spoil, message):
@@ -107,6 +127,16 @@ def test_loaded_models_keep_within_the_budget(tmp_path, monkeypatch):
     monkeypatch.setenv("CTXVIZ_MODELS_GB", "1e-6")
     with pytest.raises(ctxviz.CtxvizError, match="raise CTXVIZ_MODELS_GB"):
         load(locations[3])
+
+
+@pytest.mark.parametrize("as_zip", [True, False])
+def test_a_pickle_in_16_bits_is_counted_at_its_size_in_32(tmp_path, as_zip):
+    weights = load_file(save_tiny(tmp_path, vocab_size=10_000) / "model.safetensors")
+    (tmp_path / "model.safetensors").unlink()
+    halves = {name: weight.half() for name, weight in weights.items()}
+    halves["tied"] = halves["embeddings.word_embeddings.weight"]
+    torch.save(halves, tmp_path / "pytorch_model.bin", _use_new_zipfile_serialization=as_zip)
+    assert size_when_loaded(find(tmp_path)) == pytest.approx(sum(w.nbytes for w in weights.values()), rel=0.1)
 
 
 def test_many_threads_get_one_copy(tmp_path):

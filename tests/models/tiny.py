@@ -35,6 +35,11 @@ _OPTIONS = {
     "gpt_neox": _USUAL | {"rotary_pct": 0.5},
     **dict.fromkeys(("t5", "mt5"), _T5),
 }
+BERTWEET_FILES = {
+    "tokenizer_config.json": b'{"tokenizer_class": "BertweetTokenizer"}',
+    "vocab.txt": b"the 2\nbank 1\n",
+    "bpe.codes": b"t h 2\nth e</w> 2\n",
+}
 
 
 def save_tiny(folder, kind="bert", *, seed=0, auto=transformers.AutoModel, **options):
