@@ -1,7 +1,9 @@
 """Extraction beside a plain loop, minicons and TransformerLens, and against this machine's limit.
 
 All contenders take turns in each round, since timings drift. ctxviz reads every sentence in every round,
-into an empty cache; the others, which gain nothing from having more sentences, read a share of them.
+into an empty cache; the others, which gain nothing from having more sentences, read a share of them. The
+precisions are then compared by what they find in the starter set. To imitate a CPU that has only AVX2, set
+ONEDNN_MAX_CPU_ISA=AVX2, MKL_ENABLE_INSTRUCTIONS=AVX2 and ATEN_CPU_CAPABILITY=avx2.
 """
 
 import argparse
@@ -18,19 +20,25 @@ from unittest.mock import patch
 import numpy as np
 import torch
 import transformers
+from sklearn.metrics import adjusted_rand_score
 
 import ctxviz
 from benchmarks.extraction_peers import BATCH, PACKAGES, Peer, Use
 from ctxviz.models.acceleration.executors import PerCoreExecutor
-from ctxviz.models.acceleration.matmul_kernels import Kernel, best_kernel, make_matmul
+from ctxviz.models.acceleration.int8 import Quantiser
+from ctxviz.models.acceleration.matmul_kernels import INT8, Kernel, make_matmul
 from ctxviz.models.base import Precision
 from ctxviz.models.info import find
+from ctxviz.models.loaded import load
 from ctxviz.models.sites import DEFAULT_MODEL
 from tests.support import SHARED_DATA
 
-PRECISIONS: tuple[Precision, ...] = ("exact", "fast")
+KERNELS: dict[Precision, list[Kernel]] = {
+    "exact": [Kernel(), Kernel(torch.float32)],
+    "fast": [Kernel(torch.bfloat16)],
+    "draft": [INT8],
+}
 PLAIN = "plain loop, a sentence at a time"
-ROUNDS = 5
 LEAST_COSINE = 0.999
 
 
@@ -77,14 +85,18 @@ class PlainLoop:
         return 2 * tokens * weights, 2 * tokens * (weights - last + needed)
 
 
-def product_rate(dtypes: list[torch.dtype | None]) -> float:
+def product_rate(kernels: list[Kernel]) -> float:
     """The most operations a second: of any kernel, with the cores sharing each product or taking one each."""
     lanes, best = PerCoreExecutor(), 0.0
-    for dtype in dtypes:
+    for kernel in kernels:
         for rows, inner, columns in ((512, 768, 768), (512, 768, 3072), (1024, 3072, 768)):
             with suppress(AttributeError, RuntimeError):  # a kernel that this machine lacks
-                multiply = make_matmul(Kernel(dtype), torch.randn(columns, inner), None)
-                inputs = [torch.randn(rows, inner).to(dtype or torch.float32)] * (4 * lanes.count)
+                weight, given = torch.randn(columns, inner), torch.randn(rows, inner)
+                quantiser = Quantiser(given, [weight]) if kernel == INT8 else None
+                multiply = make_matmul(kernel, weight, None, quantiser=quantiser)
+                inputs = [quantiser(given) if quantiser else given.to(kernel.packed or torch.float32)] * (
+                    2 * lanes.count
+                )
                 for each in (map, lanes.map):
                     seconds = min(_timed(partial(list, each(multiply, inputs)))[0] for _ in range(2))
                     best = max(best, len(inputs) * 2 * rows * inner * columns / seconds)
@@ -100,11 +112,33 @@ def ours(data: ctxviz.Dataset, precision: Precision) -> tuple[float, dict[Any, n
 def agreement(found: dict[Any, np.ndarray], expected: list[dict[Any, np.ndarray]]) -> str:
     pairs = [(rows, np.stack([use[site] for use in expected]).astype(float)) for site, rows in found.items()]
     difference = max(np.abs(a - b).max() for a, b in pairs)
-    cosines = np.array([(a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1) for a, b in pairs])
+    cosines = np.array([_cosines(a, b) for a, b in pairs])
     return (
         f"difference ≤ {difference:.1e}; cosine ≥ {cosines.mean(axis=1).min():.5f} as a site's mean, "
         f"≥ {cosines.min():.5f} singly, {(cosines < LEAST_COSINE).sum()} of {cosines.size:,} below {LEAST_COSINE}"
     )
+
+
+def print_findings(precisions: list[Precision]) -> None:
+    data = ctxviz.read("starter")
+    senses, words = data.uses["sense"].to_numpy(), list(data.uses.groupby("word").indices.values())
+    print(f"\nThe starter set, {len(data)} model-labelled uses of {len(words)} words; ARI is a mean over words.\n")
+    print("| | best AUC | largest change in a site's AUC | ARI, coarse | ARI, fine | least mean cosine of a site |")
+    print("|---|---|---|---|---|---|")
+    for precision in precisions:
+        vectors = ctxviz.extract(data, precision=precision, device="cpu", cache=False)
+        auc = ctxviz.curves(vectors)["auc"]
+        if precision == "exact":
+            exact, exact_auc = vectors, auc
+        clusters = (ctxviz.cluster(vectors, detail=detail) for detail in ("coarse", "fine"))
+        aris = [np.mean([adjusted_rand_score(senses[rows], found[rows]) for rows in words]) for found in clusters]
+        cosine = min(_cosines(vectors[site], exact[site]).mean() for site in exact.sites)
+        figures = (auc.max(), (auc - exact_auc).abs().max(), *aris, cosine)
+        print(f"| `{precision}` | {' | '.join(f'{figure:.4f}' for figure in figures)} |")
+
+
+def _cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return (first * second).sum(1) / np.linalg.norm(first, axis=1) / np.linalg.norm(second, axis=1)
 
 
 def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -113,66 +147,73 @@ def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - began, result
 
 
-def _kernel_in_words(kernel: Kernel) -> str:
-    return "torch's own float32" if kernel.packed is None else f"oneDNN {str(kernel.packed).removeprefix('torch.')}"
+def _kernel_in_words(kernel: Kernel | None) -> str:
+    return f"oneDNN {str(kernel.packed).removeprefix('torch.')}" if kernel and kernel.packed else "torch's own float32"
 
 
-def main(sentences: int = 256) -> None:
+def main(sentences: int, rounds: int, *, peers: bool) -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     data = ctxviz.read(SHARED_DATA / "coarsewsd" / "bank").take(range(sentences))
     uses: list[Use] = list(zip(*(data.uses[name].tolist() for name in ("sentence", "start", "end")), strict=True))
     folder = str(find(DEFAULT_MODEL).path)
     plain = PlainLoop(folder)
-    dtypes: dict[Precision, list[torch.dtype | None]] = {"exact": [None, torch.float32], "fast": [torch.bfloat16]}
-    limits, times, found = dict.fromkeys(PRECISIONS, 0.0), {precision: [] for precision in PRECISIONS}, {}
+    plans = load(find(DEFAULT_MODEL), "cpu").plans
+    preparing = {precision: _timed(partial(plans.__getitem__, precision))[0] for precision in KERNELS}
+    precisions = [precision for precision in KERNELS if precision not in plans.notices]
+    limits, times, found = dict.fromkeys(precisions, 0.0), {precision: [] for precision in precisions}, {}
     with ExitStack() as stack:
         others: dict[str, PlainLoop | Peer] = {PLAIN: plain}
-        for name in PACKAGES:
+        for name in PACKAGES if peers else ():
             others[f"{name}, batches of {BATCH}"] = peer = Peer(name, DEFAULT_MODEL)
             stack.callback(peer.close)
         for other in others.values():  # loading is not timed
             other.seconds(uses[:2])
-        for precision in PRECISIONS:
+        for precision in precisions:
             ours(data.take(range(2)), precision)
         totals = dict.fromkeys(others, 0.0)
-        for turn in range(ROUNDS):
-            for precision in PRECISIONS[:: 1 if turn % 2 else -1]:
-                limits[precision] = max(limits[precision], product_rate(dtypes[precision]))
+        for turn in range(rounds):
+            for precision in precisions[:: 1 if turn % 2 else -1]:
+                limits[precision] = max(limits[precision], product_rate(KERNELS[precision]))
                 seconds, found[precision] = ours(data, precision)
                 times[precision].append(seconds)
             for name, other in others.items():
-                totals[name] += other.seconds(uses[turn::ROUNDS])
-    limits["fast"] = max(limits.values())
+                totals[name] += other.seconds(uses[turn::rounds])
     every, done = plain.operations(uses)
 
     print(f"{sentences} sentences, all sites of bert-base-uncased, {torch.get_num_threads()} threads,", end=" ")
-    print(f"{torch.backends.cpu.get_cpu_capability()}, torch {torch.__version__}; median of {ROUNDS} rounds.\n")
-    print("| | uses a second | against the plain loop | of the limit | counting only products run | agreement |")
-    print("|---|---|---|---|---|---|")
+    print(f"{torch.backends.cpu.get_cpu_capability()}, torch {torch.__version__}; median of {rounds} rounds.\n")
+    print("| | uses a second | against the plain loop | against `exact` | of the limit", end=" ")
+    print("| counting only products run | agreement with the plain loop |\n|---|---|---|---|---|---|---|")
     for name, seconds in totals.items():
         share = every / seconds / limits["exact"]
-        print(f"| {name} | {sentences / seconds:.1f} | {totals[PLAIN] / seconds:.2f}x | {share:.0%} | | |")
-    for precision in PRECISIONS:
+        print(f"| {name} | {sentences / seconds:.1f} | {totals[PLAIN] / seconds:.2f}x | | {share:.0%} | | |")
+    for precision in precisions:
         seconds, limit = statistics.median(times[precision]), limits[precision]
         slowest, quickest = (sentences / extreme(times[precision]) for extreme in (max, min))
         cells = (
             f"ctxviz `{precision}`",
             f"{sentences / seconds:.1f} ({slowest:.1f}–{quickest:.1f})",
             f"{totals[PLAIN] / seconds:.2f}x",
+            f"{statistics.median(times['exact']) / seconds:.2f}x",
             f"{every / seconds / limit:.0%}",
             f"{done / seconds / limit:.0%}",
             agreement(found[precision], [plain.vectors[use] for use in uses]),
         )
         print(f"| {' | '.join(cells)} |")
-    print("\n| | kernel chosen | limit, GFLOP/s | limit, uses a second | limit against the plain loop |")
+    print("", *plans.notices.values(), sep="\n")
+    print("\n| | kernel chosen | its check at first use, s | limit, GFLOP/s | limit against the plain loop |")
     print("|---|---|---|---|---|")
     for precision, limit in limits.items():
-        kernel, rate = _kernel_in_words(best_kernel(precision)), sentences * limit / every
-        print(f"| `{precision}` | {kernel} | {limit / 1e9:.0f} | {rate:.1f} | {totals[PLAIN] * limit / every:.2f}x |")
+        kernel, check = _kernel_in_words(plans[precision].kernel), preparing[precision]
+        print(f"| `{precision}` | {kernel} | {check:.1f} | {limit / 1e9:.0f} | {totals[PLAIN] * limit / every:.2f}x |")
+    print_findings(precisions)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sentences", type=int, default=256)
-    main(parser.parse_args().sentences)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--no-peers", action="store_true", help="Leave out minicons and TransformerLens.")
+    given = parser.parse_args()
+    main(given.sentences, given.rounds, peers=not given.no_peers)
