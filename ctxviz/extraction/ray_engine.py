@@ -87,7 +87,8 @@ def _read(model: str, request: ExtractionRequest, tokenized: list[TokenizedTarge
             "Put the same files on every node."
         )
     here = replace(request, location=location)
-    return here.read(here.model(), tokenized)
+    loaded = here.model()
+    return loaded.executor.run(lambda: here.read(loaded, tokenized))
 
 
 def _result(ray: Any, done: Any) -> Block:
@@ -111,7 +112,9 @@ def _connected(request: ExtractionRequest) -> Iterator[Any]:
     with redirect_stdout(sys.stderr), ExitStack() as stack:
         try:
             _check_reachable(address)
-            own = stack.enter_context(_own_instance(request)) if address == "local" else {}
+            own = {}
+            if address == "local":
+                own = stack.enter_context(on_loopback()) | {"num_cpus": _local_workers(request)}
             import ray
 
             stack.callback(ray.shutdown)
@@ -133,7 +136,7 @@ def _check_reachable(address: str) -> None:
 
 
 @contextmanager
-def _own_instance(request: ExtractionRequest) -> Iterator[dict[str, Any]]:
+def on_loopback() -> Iterator[dict[str, Any]]:
     """The arguments of, and the conditions for, a Ray that neither listens nor asks beyond loopback."""
     with (
         patch.dict(os.environ, _ON_LOOPBACK),
@@ -142,7 +145,7 @@ def _own_instance(request: ExtractionRequest) -> Iterator[dict[str, Any]]:
         # in. No setting stops that, and tasks do not need the server.
         patch("ray._private.node.Node.start_api_server"),
     ):
-        yield {"_node_ip_address": "127.0.0.1", "include_dashboard": False, "num_cpus": _local_workers(request)}
+        yield {"_node_ip_address": "127.0.0.1", "include_dashboard": False}
 
 
 def _local_workers(request: ExtractionRequest) -> int:
