@@ -30,8 +30,10 @@ def extract(
         sites: Such as `[(9, "output"), "12:attention"]`; by default all that the model has.
         pooling: "mean", "first" or "last" of the vectors of a target's pieces.
         precision: "exact" computes in 32 bits. Where that is quicker, "fast" multiplies in 16 bits, and "draft" in
-            8-bit integers, which only approximates the vectors.
-        device: As in torch; by default CUDA or MPS where present.
+            8-bit integers. A model gets "draft" only if every site keeps a mean cosine of 0.995 with "exact" on trial
+            sentences; otherwise it runs as "fast", with a notice. ELMo always computes in 32 bits.
+        device: As in torch, and it must work. By default CTXVIZ_DEVICE or the app's setting, else CUDA or MPS where
+            present; if that fails or lacks the memory, the CPU takes over, with a notice.
         cache: False keeps the vectors in memory alone.
     """
     targets = targets_of(data)

@@ -10,8 +10,9 @@ import numpy as np
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.models.base import Model, ModelInfo, Pooling, Precision, Target, TokenizedTarget
+from ctxviz.models.device_setting import default_device
 from ctxviz.models.info import find, info_at
-from ctxviz.models.loaded import load
+from ctxviz.models.loaded import checked_device, fallback_notices, load
 from ctxviz.models.locate import ModelLocation
 from ctxviz.models.sites import Site, SiteLike, find_sites
 from ctxviz.runtime.errors import CtxvizError, suggest
@@ -53,13 +54,19 @@ class ExtractionRequest:
         for name, given, kind in (("pooling", pooling, Pooling), ("precision", precision, Precision)):
             if given not in get_args(kind):
                 raise CtxvizError(f"There is no {name} {given!r}. {suggest(str(given), get_args(kind))}")
-        device = None if device is None else str(device)
+        if device := default_device() if device is None else str(device):
+            checked_device(device)  # also when the cache has every vector
         location = find(model)
         info = info_at(location, device)
         return cls(location, info, _checked_sites(sites, info), pooling, precision, device)
 
     def model(self) -> Model:
         return load(self.location, self.device)
+
+    @property
+    def notices(self) -> list[str]:
+        """Where the model has run on another device, or in a finer precision, than was asked."""
+        return fallback_notices(self.location, self.device, self.precision)
 
     def run(self, targets: Sequence[Target]) -> Iterator[tuple[list[int], Block]]:
         """Positions in `targets` with their results, a batch at a time and in no promised order."""

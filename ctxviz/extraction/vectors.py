@@ -58,7 +58,7 @@ class Vectors:
     @property
     def notices(self) -> tuple[str, ...]:
         """What a reader of these vectors should know, in plain sentences."""
-        return (*self.info.notices, *self._notices_on_uses, *self._loader.notices)
+        return (*self.info.notices, *self._notices_on_uses, *self._loader.notices, *self._loader.request.notices)
 
     @cached_property
     def _notices_on_uses(self) -> list[str]:

@@ -11,6 +11,7 @@ import torch
 import transformers
 
 from ctxviz.models.architectures import ARCHITECTURES
+from ctxviz.models.devices import first_line
 from ctxviz.models.locate import ADAPTER_CONFIG, ModelLocation, adapter_refusal, weight_files
 from ctxviz.runtime.errors import CtxvizError
 
@@ -56,9 +57,8 @@ def _explained(name: str, folder: Path) -> Iterator[None]:
             "run code. Use a copy of the model in the safetensors format."
         ) from error
     except Exception as error:  # each reader of each file has its own
-        reason = (str(error).strip().splitlines() or [type(error).__name__])[0][:200].rstrip(".")
         raise CtxvizError(
-            f"{name} could not be loaded as a text model: {reason}. "
+            f"{name} could not be loaded as a text model: {first_line(error)}. "
             f"If its files are damaged, replace them; they are in {folder}."
         ) from error
     finally:

@@ -1,15 +1,18 @@
 """One copy of each model for the whole process, within a memory budget."""
 
-import gc
 import logging
 import threading
 from collections import OrderedDict
 from functools import cache
+from importlib import import_module
+from types import ModuleType
 from weakref import WeakValueDictionary
 
-from ctxviz.models.acceleration.executors import PerCoreExecutor
-from ctxviz.models.base import Model
+from ctxviz.models.acceleration.executors import PerCoreExecutor, SingleThreadExecutor
+from ctxviz.models.base import Model, Precision
+from ctxviz.models.device_setting import default_device
 from ctxviz.models.locate import ModelLocation
+from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.progress import task
 
 _log = logging.getLogger(__name__)
@@ -21,28 +24,85 @@ _recent: OrderedDict[Key, Model] = OrderedDict()
 _alive: WeakValueDictionary[Key, Model] = WeakValueDictionary()
 _registry_lock = threading.Lock()
 _loading = threading.Lock()  # apart, so that no loaded model waits for one that is loading
+_importing = threading.Lock()
+_failed_on_device: dict[str, str] = {}  # a notice for each revision that has to run on the CPU
 
 
 def load(location: ModelLocation, device: str | None = None) -> Model:
+    """A device that is named, here or in the settings, must work. Otherwise the CPU stands in for one that fails."""
     with task(f"Loading {location.name}"):
-        key = (location.revision, "" if location.kind == "static" else _device(device))
-        if model := _if_loaded(key):
-            return model
-        # Converting a large vector file takes minutes, and has a lock of its own.
         if location.kind == "static":
-            from ctxviz.models.static import StaticVectors
-
-            return _register(key, StaticVectors(location))
-        with _loading:
-            return _if_loaded(key) or _register(key, _load_network(location, key[1]))
+            return _load_static(location)
+        if named := device or default_device():
+            return _load_on(location, checked_device(named))
+        best, _ = _best_device()
+        if best == "cpu" or location.revision in _failed_on_device:
+            return _load_on(location, "cpu")
+        try:
+            return _load_on(location, best)
+        except (CtxvizError, RuntimeError, TypeError) as error:
+            reason = _reason(error)
+        _devices().release_memory(best)
+        model = _load_on(location, "cpu")  # raises if the model was at fault, and not the device
+        _log.warning("%s failed on %s (%s).", location.name, best, reason)
+        _failed_on_device[location.revision] = f"{location.name} runs on the CPU, since it failed on {best} ({reason})."
+        return model
 
 
 @cache
-def _device(name: str | None) -> str:
-    with _loading:  # two threads importing torch at once can meet it half made
-        from ctxviz.models.devices import choose_device
+def checked_device(name: str) -> str:
+    """The device's full name. Raises CtxvizError if torch cannot compute on it."""
+    return name if name == "cpu" else _devices().tried_device(name)
 
-    return str(choose_device(name))
+
+def fallback_notices(location: ModelLocation, device: str | None, precision: Precision) -> list[str]:
+    """Where this process has run the model otherwise than was asked, and why. It loads nothing."""
+    with _registry_lock:
+        models = [model for (revision, _), model in _alive.items() if revision == location.revision]
+    notices = [model.plans.notices.get(precision) for model in models if hasattr(model, "plans")]
+    if models and location.kind != "static" and not device and _best_device.cache_info().currsize:
+        notices += [_best_device()[1], _failed_on_device.get(location.revision)]
+    return list(dict.fromkeys(filter(None, notices)))
+
+
+def _devices() -> ModuleType:
+    with _importing:  # two threads importing torch at once can meet it half made
+        return import_module("ctxviz.models.devices")
+
+
+@cache
+def _best_device() -> tuple[str, str]:
+    """The best device that works, with a notice if torch offered a better one."""
+    try:
+        return checked_device(_devices().best_device()), ""
+    except _devices().UnusableDevice as error:
+        _log.warning("The device %s failed its trial (%s).", error.name, error.reason)
+        return "cpu", (
+            f"Models run on the CPU, since the device {error.name} failed its trial ({error.reason}). "
+            "A build of torch that supports this graphics card would be quicker."
+        )
+
+
+def _reason(error: Exception) -> str:
+    """The first sentence of what lies at the root of it, without the remedy that the CPU now makes needless."""
+    return _devices().first_line(error.__cause__ or error).partition(". ")[0]
+
+
+def _load_static(location: ModelLocation) -> Model:
+    """Converting a large vector file takes minutes, and has a lock of its own."""
+    from ctxviz.models.static import StaticVectors
+
+    key = (location.revision, "cpu")
+    return _if_loaded(key) or _register(key, StaticVectors(location))
+
+
+def _load_on(location: ModelLocation, device: str) -> Model:
+    key = (location.revision, device)
+    if model := _if_loaded(key):
+        return model
+    _devices()
+    with _loading:
+        return _if_loaded(key) or _register(key, _load_network(location, device))
 
 
 def _if_loaded(key: Key) -> Model | None:
@@ -56,7 +116,7 @@ def _if_loaded(key: Key) -> Model | None:
 def _register(key: Key, model: Model) -> Model:
     with _registry_lock:
         model = _recent[key] = _alive.setdefault(key, model)
-    _make_room(0, spare=1)
+    _make_room(0, key[1], spare=1)
     return model
 
 
@@ -67,30 +127,35 @@ def _load_network(location: ModelLocation, device: str) -> Model:
 
     size = memory.size_when_loaded(location)
     memory.check_fits(location.name, size)
-    # The oneDNN kernels keep their own packed copies of the weights, one in 32 bits and one in 16.
-    can_pack_weights = 2.5 * size <= memory.budget()
-    if not can_pack_weights:
+    memory.check_fits_device(location.name, size, device)
+    # The oneDNN kernels keep their own packed copies of the weights, in 32, 16 and 8 bits.
+    can_pack_weights = device == "cpu" and 2.75 * size <= memory.budget()
+    if device == "cpu" and not can_pack_weights:
         _log.warning(
             "%s runs on torch's slower default kernels: packed copies of its weights would pass %s.",
             location.name,
             memory.SETTING,
         )
-    _make_room(2 * size if can_pack_weights else size)
+    if memory.has_own_memory(device):
+        _make_room(size, "cpu")  # the weights pass through it
+    _make_room(2 * size if can_pack_weights else size, device)
     if location.kind == "elmo":
         from ctxviz.models.elmo import Elmo as Network
     else:
         from ctxviz.models.transformer import Transformer as Network  # type: ignore[assignment]
-    return PerCoreExecutor().run(lambda: Network(location, torch.device(device), can_pack_weights=can_pack_weights))
+    executor = PerCoreExecutor() if device == "cpu" else SingleThreadExecutor()
+    return executor.run(lambda: Network(location, torch.device(device), can_pack_weights=can_pack_weights))
 
 
-def _make_room(size: int, *, spare: int = 0) -> None:
-    """Drop the models that were used longest ago, all but `spare` if need be."""
-    from ctxviz.models.memory import budget
+def _make_room(size: int, device: str, *, spare: int = 0) -> None:
+    """Of the models that share this device's memory, drop those used longest ago: all but `spare` if need be."""
+    from ctxviz.models.memory import device_budget, has_own_memory
 
+    room, dropped_from = device_budget(device), set()
     with _registry_lock:
-        before = len(_recent)
-        while len(_recent) > spare and size + sum(model.memory() for model in _recent.values()) > budget():
-            _recent.popitem(last=False)
-        dropped = len(_recent) < before
-    if dropped:
-        gc.collect()  # modules and their hooks refer to each other
+        sharing = [key for key in _recent if key[1] == device or not any(map(has_own_memory, (key[1], device)))]
+        while len(sharing) > spare and size + sum(_recent[key].memory() for key in sharing) > room:
+            dropped_from.add(sharing[0][1])
+            del _recent[sharing.pop(0)]
+    for each in sorted(dropped_from, key="cpu".__eq__):  # a device's tensors are freed on its own thread
+        _devices().release_memory(each)

@@ -11,6 +11,7 @@ from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.limits import GB, limit_in_bytes
 
 SETTING = "CTXVIZ_MODELS_GB"
+_CARD_SHARE = 0.8  # the rest is for a batch's activations
 
 
 def budget() -> int:
@@ -22,6 +23,32 @@ def check_fits(name: str, size: int) -> None:
         raise CtxvizError(
             f"{name} needs about {_gigabytes(size)} of memory, and models may take {_gigabytes(budget())} here. "
             f"Choose a smaller model, or raise {SETTING} if this machine has the room."
+        )
+
+
+def device_budget(device: str) -> int:
+    """The bytes that models may take on a device: its own memory on a CUDA card, else the machine's."""
+    if device == "cpu":
+        return budget()
+    import torch
+
+    if has_own_memory(device):
+        # What other programs hold is not ours to use, but what torch has reserved here is.
+        return int(_CARD_SHARE * (torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)))
+    if device.startswith("mps"):
+        return min(budget(), int(_CARD_SHARE * torch.mps.recommended_max_memory()))
+    return budget()
+
+
+def has_own_memory(device: str) -> bool:
+    return device.startswith("cuda")
+
+
+def check_fits_device(name: str, size: int, device: str) -> None:
+    if size > (room := device_budget(device)):
+        raise CtxvizError(
+            f"{name} needs about {_gigabytes(size)} of memory, and the device {device} has room for "
+            f"{_gigabytes(room)}. Choose the device cpu, or a smaller model."
         )
 
 

@@ -118,7 +118,8 @@ class Transformer:
 
     def word_table(self, vocabulary: Sequence[str]) -> tuple[Sequence[str], np.ndarray]:
         words = self.tokenizer.whole_words()
-        return list(words), self._network.get_input_embeddings().weight[list(words.values())].cpu().numpy()
+        table = self._network.get_input_embeddings().weight
+        return list(words), self.executor.run(lambda: table[list(words.values())].cpu().numpy())
 
     def memory(self) -> int:
         weights = (self._language_model or self._network).parameters()

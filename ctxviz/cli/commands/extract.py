@@ -24,7 +24,7 @@ class Extraction(DataView):
     """The options of `ctxviz extract`."""
 
     site: tuple[Site, ...] = option((), "A site such as 9:output; repeat for several. Without it, all.")
-    device: str = option("", "As in torch: cpu, cuda or mps. Without it, the best there is.")
+    device: str = option("", "As in torch: cpu, cuda or mps. Without it, CTXVIZ_DEVICE or the best that works.")
     engine: Literal["embedded", "ray"] = option("embedded", "ray uses the cluster at RAY_ADDRESS, or starts one here.")
 
 

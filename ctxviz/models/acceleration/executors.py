@@ -4,6 +4,7 @@ On a CPU each core takes whole batches of its own. Sharing every operator among 
 has them wait for each other hundreds of times a batch, which is ruinous once anything else wants a core.
 """
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -13,6 +14,8 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+SINGLE_THREAD = "ctxviz-device"
+_single_thread = ThreadPoolExecutor(1, SINGLE_THREAD)  # it starts with its first batch
 
 
 class BatchExecutor:
@@ -30,13 +33,12 @@ class BatchExecutor:
 
 
 class SingleThreadExecutor(BatchExecutor):
-    """Runs one batch at a time on a thread that all callers share."""
-
-    def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(1, "ctxviz-model")
+    """Runs one batch at a time on one thread for the whole process, since two threads on MPS at once can kill it."""
 
     def map(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
-        return _in_order(self._pool, work, items, most=1)
+        if threading.current_thread().name.startswith(SINGLE_THREAD):
+            return map(work, items)  # it would wait for itself
+        return _in_order(_single_thread, work, items, most=1)
 
 
 class PerCoreExecutor(BatchExecutor):
