@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ctxviz.data.read import STARTER
+from ctxviz.models.base import Precision
 from ctxviz.models.info import known_models
 from ctxviz.models.locate import hub_id
 from ctxviz.models.sites import DEFAULT_MODEL, Site, default_site, default_sublayers, find_site, sublayers_of
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui.device_picker import device_picker
 from ctxviz.ui.present import audience_word
 from ctxviz.ui.state import PageState
 from ctxviz.ui.text import WORD_JOINER, notes
@@ -51,7 +53,15 @@ def sidebar(state: PageState[Any], *, several_words: bool = False) -> DeltaGener
             format_func=_pooling_name,
             **state.bind("pooling"),
         )
-        st.selectbox("Precision", ["exact", "fast"], format_func=str.capitalize, **state.bind("precision"))
+        st.selectbox(
+            "Precision",
+            get_args(Precision),
+            format_func=str.capitalize,
+            help="Fewer bits read new uses sooner on most processors. Fast hardly changes a vector. Draft changes it "
+            "a little, so check a close result in Exact before you publish it.",
+            **state.bind("precision"),
+        )
+        device_picker()
         st.number_input("Seed", min_value=0, step=1, **state.bind("seed"))
     return more
 

@@ -32,8 +32,10 @@ class ModelView(View):
         DEFAULT_MODEL, "A Hugging Face id, an ELMo name, or a local folder or vector file.", follows=True, names="model"
     )
     pooling: Literal["mean", "first", "last"] = option("mean", "How a word's pieces become one vector.", follows=True)
-    precision: Literal["exact", "fast"] = option(
-        "exact", "fast computes in 16 bits where that is quicker.", follows=True
+    precision: Literal["exact", "fast", "draft"] = option(
+        "exact",
+        "Where that is quicker, fast multiplies in 16 bits, and draft in 8, which changes the vectors a little.",
+        follows=True,
     )
 
     @property
@@ -47,6 +49,12 @@ class ModelView(View):
         for model in (self.model, *getattr(self, "also_model", ())):
             first_names.setdefault((describe(model).name, describe(model).revision), model)
         return list(first_names.values())
+
+    def model_in_caption(self, model: str = "") -> str:
+        """The name of a model, by default the view's own, with the precision where that can show in a figure."""
+        info = describe(model or self.model)
+        # Only the transformers whose inner parts are known are ever run in 8 bits.
+        return f"{info.name} (draft precision)" if self.precision == "draft" and info.heads else info.name
 
     def vectors_of(self, data: Dataset, sites: list[Site] | None = None) -> Vectors:
         return extract(data, model=self.model, sites=sites, pooling=self.pooling, precision=self.precision)
@@ -119,7 +127,7 @@ class DataView(ModelView):
 
     def caption(self, data: Dataset, *sites: Site) -> str:
         where = [f"site {', '.join(map(str, sites))}"] if sites else []
-        models = [describe(model).name for model in self.models_shown]
+        models = map(self.model_in_caption, self.models_shown)
         words = f" of {', '.join(f'“{word}”' for word in self.word)}" if 0 < len(self.word) <= _WORDS_NAMED else ""
         uses = f"{data.name}, {len(data):,} uses{words}"
         return " · ".join([", ".join(models), uses, *where, f"seed {self.seed}"])

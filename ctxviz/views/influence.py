@@ -74,7 +74,7 @@ class Influence(DataView):
             table=pd.concat([table.assign(id=use.id)[["id", *table]] for use, table in tables], ignore_index=True),
             figure=influence_figure(first, (target, use.start), drawn or sublayers_of(info.sites), site),
             notes=(*dict.fromkeys(notes), "Each sub-layer has its own colour scale.", *info.notices),
-            caption=f"{info.name} · site {site}",
+            caption=f"{self.model_in_caption()} · site {site}",
         )
 
     def with_argument_as_sentence(self) -> "Influence":

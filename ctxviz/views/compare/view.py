@@ -58,7 +58,7 @@ class CompareView(CompareOptions):
             return self.influence().run()
         comparison = Comparison(self)
         site = [f"site {comparison.site}"] * (self.show in _AT_THE_SITE)
-        return replace(_SECTIONS[self.show](comparison), caption=" · ".join([self.info.name, *site]))
+        return replace(_SECTIONS[self.show](comparison), caption=" · ".join([self.model_in_caption(), *site]))
 
     def neighbours(self) -> NeighboursView:
         """Of the chosen pair, or of all the sentences."""

@@ -101,7 +101,8 @@ def _identified(model: str, location: ModelLocation) -> str:
 def _hook_points(location: ModelLocation) -> dict[str, HookPoint]:
     if location.kind != "transformer":
         return {}
-    family = ARCHITECTURES.get(json.loads((location.path / "config.json").read_bytes()).get("model_type"))
+    kind = json.loads((location.path / "config.json").read_bytes()).get("model_type")
+    family = ARCHITECTURES.get(kind) or ARCHITECTURES.get(f"{kind}_text")  # Gemma's language model, beside its others
     return {name: point for name, point in family._asdict().items() if isinstance(point, HookPoint)} if family else {}
 
 

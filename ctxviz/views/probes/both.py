@@ -32,7 +32,7 @@ class BothProbes(Experiment):
         methods = self.senses.method
         if self.labels.method != methods:
             methods = f"senses: {methods} · {self.labels.subject}: {self.labels.method}"
-        self.caption = f"{view.info.name} · {methods} · seed {view.seed}"
+        self.caption = f"{view.model_in_caption()} · {methods} · seed {view.seed}"
 
     @property
     def size(self) -> int:

@@ -43,7 +43,7 @@ class _LabelProbe(Experiment):
         test = None if given.test is None else sampled(given.test, MOST_USES, view.seed, self.notes)
         given = given._replace(train=sampled(given.train, MOST_USES, view.seed, self.notes), test=test)
         self.method = given.method
-        self.caption = f"{view.info.name} · {self.column} · {given.method} · seed {view.seed}"
+        self.caption = f"{view.model_in_caption()} · {self.column} · {given.method} · seed {view.seed}"
         parts = [part.uses for part in (given.train, given.test) if part is not None]
         uses = pd.concat([part.filter(SPAN).assign(label=part[self.column].astype(str)) for part in parts])
         self.data = Dataset(uses.reset_index(drop=True))

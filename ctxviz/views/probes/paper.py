@@ -45,7 +45,7 @@ class Paper(Experiment):
         if len(data) > MOST_CACHED:
             raise CtxvizError(f"This takes at most {MOST_CACHED:,} uses, not {len(data):,}. Choose some words.")
         self.data = Dataset(data.uses.filter(["id", *SPAN]), data.pairs[["id1", "id2"]])
-        self.caption = f"{view.info.name} · {data.name}, {len(data.pairs):,} pairs"
+        self.caption = f"{view.model_in_caption()} · {data.name}, {len(data.pairs):,} pairs"
 
     def measure(self) -> Tables:
         pairs, vectors = pairs_of(self.data), self.view.vectors_of(self.data)

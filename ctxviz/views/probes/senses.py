@@ -42,7 +42,7 @@ class SenseProbe(Experiment):
         if given.test is None:
             self.notes += rare_senses_notes(training_view(view))
         self.method = given.method
-        self.caption = f"{view.info.name} · {given.method} · seed {view.seed}"
+        self.caption = f"{view.model_in_caption()} · {given.method} · seed {view.seed}"
         keyed = has_sense_keys(given.train)
         uses = with_lemmas(given.train, keyed=keyed)
         if given.test is not None:

@@ -32,7 +32,7 @@ class TaskProbe(Experiment):
         self.tasks = _distinct([Task(each) for each in _task_views(view)])
         self.notes += dict.fromkeys(note for task in self.tasks for note in task.data.notes)
         seeds = f"seeds {view.seed} to {view.seed + view.seeds - 1}"
-        self.caption = " · ".join([view.info.name, ", ".join(task.name for task in self.tasks), seeds])
+        self.caption = " · ".join([view.model_in_caption(), ", ".join(task.name for task in self.tasks), seeds])
 
     @property
     def size(self) -> int:

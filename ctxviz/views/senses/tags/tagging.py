@@ -42,7 +42,7 @@ def tag_word(
     run = TagRun(
         word=word,
         tagger=f"{tagger.id}:{language}",
-        model=model.info.name,
+        model=model.model_in_caption(),
         setting=tag_setting(model),
         in_space=tagger.in_space,
         examples=examples.digest,
