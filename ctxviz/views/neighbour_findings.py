@@ -8,6 +8,7 @@ from ctxviz.runtime.wording import counted, percent
 from ctxviz.views.site_wording import layers_in_words, listed
 from ctxviz.views.typed import LETTERS
 
+_SAME_VECTOR = 0.99999
 _ORDINALS = dict(
     zip(LETTERS, ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"), strict=True)
 )
@@ -21,6 +22,8 @@ def finding(hits: pd.DataFrame, pool: pd.DataFrame, column: str, names: Mapping[
     cosines = f"likeness up to {hits['similarity'].max():.2f}"
     if len(pool) <= hits.groupby("query").size().max() + 1:
         return f"with only {counted(len(pool), 'use')} to search, each source gets nearly all ({cosines})"
+    if hits["similarity"].min() > _SAME_VECTOR:
+        return "the neighbours have the same vector as their source, so their order means nothing"
     if column not in pool or pool[column].nunique() < 2 or hits[column].isna().all():
         return f"{_overlap(hits)} ({cosines})"
     parts = []
@@ -60,4 +63,6 @@ def replacement_finding(new_by_layer: Mapping[int, float]) -> str:
     if not (most := max(new_by_layer.values())):
         return "none is ever replaced"
     layers = [layer for layer, share in new_by_layer.items() if share == most]
+    if len(layers) == len(new_by_layer):
+        return f"{percent(most)} are replaced from one layer to the next"
     return f"the most are replaced on the way to {layers_in_words(layers)} ({most:.0%})"

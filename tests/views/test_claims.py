@@ -16,11 +16,12 @@ from ctxviz.models.sites import Site
 from ctxviz.runtime.wording import percent
 from ctxviz.views.compare import CompareView
 from ctxviz.views.compare.heads import draws_on
+from ctxviz.views.curves.breakdowns import extremes
 from ctxviz.views.curves.patching import against_control
 from ctxviz.views.curves.view import CurvesView
 from ctxviz.views.influence import Influence
 from ctxviz.views.map import wording
-from ctxviz.views.neighbour_findings import chance_notes, finding
+from ctxviz.views.neighbour_findings import chance_notes, finding, replacement_finding
 from ctxviz.views.neighbours import NeighboursView
 from ctxviz.views.probes.labels import mix_summary
 from ctxviz.views.probes.view import Probes
@@ -28,6 +29,7 @@ from ctxviz.views.senses.agreement import agreement_summary
 from ctxviz.views.senses.cluster_agreement import best_site_summary, contingency_summary
 from ctxviz.views.senses.clusters import ClustersView, all_labelled, clusters_summary
 from ctxviz.views.senses.summary import SummaryView
+from ctxviz.views.senses.tags.summary import tag_in_words
 from ctxviz.views.sources import register
 from ctxviz.views.talk.offline import Readiness
 from ctxviz.views.uses import UsesView
@@ -96,10 +98,46 @@ def test_a_head_draws_most_on_a_word_only_if_that_stands_out(added, said):
     assert draws_on(pd.DataFrame({"word": list("abcd"), "start": range(4), "added": added}), 2, 17) == said
 
 
-def test_a_left_to_right_models_lens_is_of_the_next_word(tmp_path):
-    model = str(save_tiny(tmp_path, "gpt2", auto=transformers.AutoModelForCausalLM))
-    view = CompareView(model=model, sentence=("the river [[bank]] of", "of the [[bank]] of"), show="lens")
-    assert view.run().title.startswith("What is expected after “bank”")
+@pytest.fixture(scope="module")
+def causal(tmp_path_factory):
+    """It has one layer, whose feed-forward part runs beside attention and so sees no context."""
+    folder, auto = tmp_path_factory.mktemp("causal"), transformers.AutoModelForCausalLM
+    return str(save_tiny(folder, "gpt_neox", auto=auto, num_hidden_layers=1))
+
+
+def test_compare_on_a_left_to_right_model_of_one_layer(causal):
+    pair = ("the river [[bank]] of", "of the [[bank]] of")
+    view = CompareView(model=causal, sentence=pair, show="neurons", word=("bank",), limit=3)
+    assert "no context has reached them" in view.run().summary
+    assert replace(view, show="lens").run().title.startswith("What is expected after “bank”")
+    assert replace(view, show="paths").run().summary.startswith("Each point is a target.")
+
+
+def test_nothing_is_ranked_among_identical_vectors(causal):
+    sentences = [f"[[bank]] {rest}" for rest in ("of", "the", "river", "of the", "a", "b", "c", "the river")]
+    data = register(ctxviz.read(pd.DataFrame({"sentence": sentences, "sense": list("aabbaabb")})))
+    assert "at no one sub-layer" in CurvesView(model=causal, data=data, show="summary").run().summary
+    assert "their order means nothing" in NeighboursView(model=causal, data=data).run().summary
+
+
+def test_no_word_decides_it_where_none_moves_the_target(monkeypatch):
+    view = CompareView(model=SMALL_MODEL, sentence=TWO, show="words")
+    assert view.run().title == "Which words decide it"
+    assert "decide it" not in replace(view, site=Site(0, "embedding")).run().title
+    monkeypatch.setattr("ctxviz.views.compare.hiding.movement", lambda moved, *ends: np.full(len(moved), 0.01))
+    assert "moves neither target even 2%" in text_of(view) and "decide it" not in text_of(view)
+
+
+def test_a_tie_for_the_extreme_is_named():
+    means = pd.Series({"a": 0.6, "b": 0.999, "c": 1.0, "d": 1.0})
+    assert extremes(means) == "on average lowest for “a” (0.60) and highest for “c” (1.00, like 2 more)"
+    assert extremes(means[1:]) == "on average 1.00 for every word"
+    assert replacement_finding({2: 0.2, 3: 0.4}) == "the most are replaced on the way to layer 3 (40%)"
+    assert replacement_finding({2: 0.2, 3: 0.2}) == "20% are replaced from one layer to the next"
+
+
+def test_a_doubtful_tag_never_reads_as_a_confident_one():
+    assert tag_in_words("shore", 0.899).endswith("“shore”, with a confidence of 0.89")
 
 
 def test_influence_names_no_word_where_none_counts_and_says_which_use_it_draws():
@@ -139,7 +177,7 @@ def test_breakdowns_name_what_they_leave_out():
 
 def test_one_sub_layer_is_not_called_the_best(tmp_path):
     assert "least alike at" in replace(BANK, show="summary").run().summary
-    outputs_only = str(save_tiny(tmp_path, "gpt_neox"))
+    outputs_only = str(save_tiny(tmp_path, "roformer"))
     said = replace(BANK, model=outputs_only, show="summary", limit=8).run().summary
     assert "the likeness of uses is" in said and "least" not in said and "best" not in said
 

@@ -22,6 +22,7 @@ from ctxviz.views.senses.review import (
     unsure_tags,
 )
 from ctxviz.views.senses.tags.columns import CONFIDENCE, TAG
+from ctxviz.views.senses.tags.summary import tag_in_words
 
 FEWEST_TO_TELL = 10  # decisions without a new sense; until then, a lack of doubt may only be ignorance of one
 _WHOSE = {"own": "Your label", "team": "The team's label", "data": "In the data"}
@@ -93,7 +94,7 @@ def _items_ahead(session: AnnotationSession, uses: pd.DataFrame, order: pd.DataF
         if isinstance(tag := use.get(TAG), str):
             sense = snapshot.inventory.find_former(tag)
             suggestion = snapshot.inventory.name(sense) if sense else None
-            reason = f"the model's tag is “{tag}”, {use[CONFIDENCE]:.0%} sure"
+            reason = tag_in_words(tag, use[CONFIDENCE])
         advice: dict[str, Any] = {
             "suggestion": suggestion if isinstance(suggestion, str) else None,
             "reason": reason,
@@ -113,7 +114,7 @@ def _progress(session: AnnotationSession, order: pd.DataFrame, *, has_senses: bo
     if 0 < (singly := total - len(order)) < labelled:
         progress += f", {singly:,} of them one by one"
     if unsure:
-        progress += f" · {counted(unsure, 'unsure tag')} first"
+        progress += f" · {counted(unsure, 'doubtful tag')} first"
     elif has_senses and len(order):
         to_go = FEWEST_TO_TELL - decisions_since_new_sense(session.snapshot, session.annotator)
         if doubtful := count_doubtful(order):

@@ -37,12 +37,20 @@ def words(comparison: Comparison) -> Result:
     # At a site, a neighbouring function word often outranks the cue to the sense, so the sense space comes first.
     in_space = f"the other sense: {_first_words(panels, 'mark')}. Toward " if comparison.space else ""
     summary = f"{comparison.caveat}Hiding these words moves the target furthest toward {in_space}{at_the_site}"
+    shares = pd.concat(panel.words for panel in panels).filter(["bar", "mark"])
+    named = bool((shares >= _LEAST_NAMED).any(axis=None))
     if comparison.verdict == "identical":
         summary = f"There is no other reading to move toward: {comparison.why_identical}."
     elif not site.layer:
         summary = "Layer 0 comes before any context, so no word moves it. Choose a later site."
+    elif not named:
+        summary = (
+            f"{comparison.caveat}At {in_words(site)}, hiding any one word moves neither target even "
+            f"{_LEAST_NAMED:.0%} of the way to the other."
+        )
+    decisive = comparison.verdict == "two senses" and named and site.layer
     return Result(
-        title="Which words decide it" if comparison.verdict == "two senses" else "What each context word does",
+        title="Which words decide it" if decisive else "What each context word does",
         summary=summary,
         table=pd.concat(tables.values(), ignore_index=True),
         figure=word_bars_figure(

@@ -41,7 +41,9 @@ def neurons(comparison: Comparison) -> Result:
     title = f"Neurons that differ, in layer {site.layer}"
     first, second = comparison.vectors[site][comparison.rows]
     if coincide(first, second):
-        summary = f"No neuron differs: {comparison.why_identical}."
+        # Where attention and the feed-forward part run side by side, the first layer's neurons see no context.
+        cause = comparison.why_identical if comparison.verdict == "identical" else "no context has reached them yet"
+        summary = f"No neuron differs: {cause}."
         return Result(title=title, summary=summary, table=pd.DataFrame(columns=_COLUMNS))
     difference = first - second
     order = np.argsort(-difference, kind="stable")

@@ -32,7 +32,8 @@ def paths(comparison: Comparison) -> Result:
             tables.append(pd.DataFrame({"layer": layers, "sublayer": sublayer, "pair": name, **ends}))
     names = [f"{letter}: {line}" for letter, line in zip(LETTERS, comparison.lines(context=14), strict=False)]
     styles = category_styles(names)
-    last = planes[-1]
+    lowest, *higher = planes[-1].layers
+    drawn = f"Each line follows one target from layer {lowest} to {higher[-1]}" if higher else "Each point is a target"
     finding = (
         f"They coincide: {comparison.why_identical}."
         if comparison.verdict == "identical"
@@ -46,7 +47,7 @@ def paths(comparison: Comparison) -> Result:
         notes.append("Each layer's attention and activation have axes of their own, so their paths are tangles.")
     return Result(
         title="Paths through the layers",
-        summary=f"Each line follows one target from layer {last.layers[0]} to {last.layers[-1]}. {finding}",
+        summary=f"{drawn}. {finding}",
         table=pd.concat(tables, ignore_index=True),
         figure=paths_figure(planes, {names[use]: styles[names[use]] for use in shown}),
         notes=tuple(notes),

@@ -9,10 +9,11 @@ from ctxviz.analysis.pairs import Pairs
 from ctxviz.analysis.senses.verdict import pair_scorer
 from ctxviz.analysis.similarity import Similarities, site_frame
 from ctxviz.data.tokens import fold
-from ctxviz.figures.curves import Curve, CurvePanel, panels_figure
+from ctxviz.figures.curves import MEASURE_NAMES, Curve, CurvePanel, panels_figure
 from ctxviz.figures.reference_band import fitted_to_a_phone, with_reference_band
 from ctxviz.figures.theme import DASHES, sublayer_style
 from ctxviz.models.sites import Site, default_sublayers, in_words, sites_along, sublayers_of
+from ctxviz.runtime.wording import percent
 from ctxviz.views.base import Result
 from ctxviz.views.compare.band import same_sense_band
 from ctxviz.views.compare.comparison import Comparison
@@ -51,8 +52,8 @@ def similarity(comparison: Comparison) -> Result:
         ]
     site, band = _site_on_a_curve(comparison, sublayers), same_sense_band(view)
     panels = [
-        CurvePanel("Likeness of the two uses: SubLayerSim", between, marks=[site.layer]),
-        CurvePanel("Likeness to the bare word: WESim", from_embedding),
+        CurvePanel(MEASURE_NAMES["sublayersim"], between, marks=[site.layer]),
+        CurvePanel(MEASURE_NAMES["wesim"], from_embedding),
     ]
     figure = panels_figure(panels, height=320, dashes={f"sentence {LETTERS[use]}": dashes[use] for use in shown})
     along = sites_along(sites, site.sublayer)
@@ -111,16 +112,15 @@ def _title(comparison: Comparison) -> str:
 
 
 def _summary(comparison: Comparison, site: Site, cosine: float, band: np.ndarray) -> str:
-    opening = "These are the least alike of the pairs. " if comparison.chosen.sum() > 1 else ""
+    opening = "Of the pairs, this is the least likely to have one sense. " if comparison.chosen.sum() > 1 else ""
     if comparison.verdict == "identical":
         return f"{opening}The targets' vectors are identical at every site: {comparison.why_identical}."
-    chance = comparison.chances[comparison.index]
-    percent = "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+    chance = percent(np.clip(comparison.chances[comparison.index], 0.001, 0.999))  # the model is never certain
     finding = {
         "different words": "A verdict on sense takes two uses of one word.",
-        "one sense": f"They read as one sense (a chance of {percent}).",
-        "unsure": f"It is too close to call: the chance of one sense is {percent}.",
-        "two senses": f"The chance that they have one sense is {percent}.",
+        "one sense": f"They read as one sense (a chance of {chance}).",
+        "unsure": f"It is too close to call: the chance of one sense is {chance}.",
+        "two senses": f"The chance that they have one sense is {chance}.",
     }[comparison.verdict]
     low, high = band.round(2)
     side = "below" if round(cosine, 2) < low else "above" if round(cosine, 2) > high else "within"

@@ -1,6 +1,6 @@
 """Curves' breakdowns: a measure word by word, by the word's position and by sentence length."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -43,7 +43,7 @@ def words(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
             raise CtxvizError(WESIM_NOTE if view.measure == "wesim" else NO_SENSES)
         table = by_word.set_axis(pd.MultiIndex.from_frame(site_frame(model.info.sites))).rename_axis(columns="word")
         tables.append(table.stack().rename(view.measure).dropna().reset_index())
-        findings.append(f"at {sublayer}{in_model(model, models)}, {_extremes(grid.mean(axis=1))}")
+        findings.append(f"at {sublayer}{in_model(model, models)}, {extremes(grid.mean(axis=1))}")
         grids.append(grid)
     first = grids[0]
     keys = {"mean": first.mean(axis=1), "last": first.iloc[:, -1], "change": first.iloc[:, -1] - first.iloc[:, 0]}
@@ -68,10 +68,15 @@ def words(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
     )
 
 
-def _extremes(means: pd.Series) -> str:
-    lowest, highest = (f"“{word}” ({means[word]:.2f})" for word in (means.idxmin(), means.idxmax()))
-    if f"{means.min():.2f}" != f"{means.max():.2f}":
-        return f"on average lowest for {lowest} and highest for {highest}"
+def extremes(means: pd.Series) -> str:
+    shown = means.map("{:z.2f}".format)
+
+    def with_ties(word: Hashable) -> str:
+        others = int((shown == shown[word]).sum()) - 1
+        return f"“{word}” ({shown[word]}{f', like {others:,} more' * bool(others)})"
+
+    if shown.nunique() > 1:
+        return f"on average lowest for {with_ties(means.idxmin())} and highest for {with_ties(means.idxmax())}"
     return f"on average {means.min():.2f} for {f'“{means.index[0]}”' if len(means) == 1 else 'every word'}"
 
 

@@ -136,10 +136,8 @@ def _summary(
     if on_sense is not None:
         summary += f". The effect on sense is {_largest(parts, on_sense)}"
     best, random = (_across_senses(table, name).iloc[0] for name in ("best heads", "random heads"))
-    return (
-        f"{summary}. The best {counted(size, 'head')} together move a held-out pair {best:z.0%} of the way, "
-        f"and random ones {random:z.0%}."
-    )
+    heads, control = (f"{size} heads together move", "random ones") if size > 1 else ("head moves", "a random one")
+    return f"{summary}. The best {heads} a held-out pair {best:z.0%} of the way, and {control} {random:z.0%}."
 
 
 def against_control(correlation: float) -> str:

@@ -22,6 +22,7 @@ from ctxviz.views.site_wording import listed, number_runs
 
 _DISTANCES = MemoryCache(32)
 MOST_PAIRS_FOR_PCA = 300
+_ROUNDING = 1e-4
 _MEANS = ("sublayersim", "wesim", "auc")
 _COLUMNS = ["sublayersim", "wesim", "squared_l2", "auc", "best_auc", "best_layer"]
 _ROWS = {
@@ -67,7 +68,7 @@ def summary(view: CurvesOptions, models: Sequence[ModelCurves]) -> Result:
 
 def _finding(model: ModelCurves, sublayers: list[str]) -> str:
     def best(estimate: Estimate) -> str:
-        tied = estimate.tied()
+        tied = estimate.tied() | np.isclose(estimate.value, estimate.value.max(), atol=_ROUNDING)
         return "no one sub-layer" if tied.all() else listed(np.array(sublayers)[tied], "or")
 
     likeness, alone = _over_layers(model, "sublayersim", sublayers), len(sublayers) == 1

@@ -15,7 +15,7 @@ from ctxviz.figures.senses import shares_figure
 from ctxviz.figures.theme import Style
 from ctxviz.figures.typeset import Cell, TypesetTable
 from ctxviz.runtime.errors import CtxvizError
-from ctxviz.runtime.wording import counted
+from ctxviz.runtime.wording import counted, percent
 from ctxviz.views.base import Command, Result, option
 from ctxviz.views.senses.base import (
     MODEL_OPTIONS,
@@ -216,7 +216,7 @@ def _blocks(entry: WordEntry, *, name_word: bool) -> list[tuple[tuple[Cell, ...]
         first, *rest = lines or [Cell()]
         name = f"{entry.word}: {sense}" if name_word else sense
         rows = 1 + len(rest)
-        numbers = (Cell(text, number=True, rows=rows) for text in (f"{row['uses']:,}", f"{row['share']:.0%}"))
+        numbers = (Cell(text, number=True, rows=rows) for text in (f"{row['uses']:,}", percent(row["share"])))
         head = (Cell(name, colour=entry.styles[sense].colour, rows=rows, strong=True), first, *numbers)
         blocks.append((head, *((line,) for line in rest)))
     return blocks
@@ -232,5 +232,6 @@ def _summary(entries: list[WordEntry]) -> str:
         "unlabelled": (labels == "").sum() - disputed,
     }
     rest = ", ".join(f"{count:,} {what}" for what, count in others.items() if count)
-    with_sense = f"{len(labels) - sum(others.values()):,} of {counted(len(labels), 'use')} have a sense"
+    count = len(labels) - sum(others.values())
+    with_sense = f"{count:,} of {counted(len(labels), 'use')} {'has' if count == 1 else 'have'} a sense"
     return f"{with_sense} {_whose(entries)}{f' ({rest})' if rest else ''}."

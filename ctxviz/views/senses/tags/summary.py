@@ -1,5 +1,6 @@
-"""How many of a word's uses got each tag, and how surely."""
+"""How many of a word's uses got each tag, and how confidently."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -37,7 +38,7 @@ class TagSummaryView(SenseView):
             )
             for name, uses, share, sure, examples in table.itertuples(index=False)
         )
-        numbers = ("Uses", "Share", "Learned from", "Sure, of the rest")
+        numbers = ("Uses", "Share", "Learned from", f"Others with confidence ≥ {SURE}")
         header = (Cell("The model's tag"), *(Cell(text, number=True) for text in numbers))
         return Result(
             title=f"The model's tags for “{tags.run.word}”",
@@ -47,6 +48,11 @@ class TagSummaryView(SenseView):
             notes=tag_notes(tags),
             caption=f"Tagged by {tags.run.model} · {self.source_name}, {len(tags.table):,} uses",
         )
+
+
+def tag_in_words(tag: str, confidence: float) -> str:
+    """Rounded down, so that a tag sent to review never reads as one that reached `SURE`."""
+    return f"the model's tag is “{tag}”, with a confidence of {math.floor(100 * confidence) / 100:.2f}"
 
 
 def tags_summary(tags: WordTags) -> str:
@@ -67,7 +73,12 @@ def tags_summary(tags: WordTags) -> str:
 
 def tag_notes(tags: WordTags) -> tuple[str, ...]:
     less_sure = () if tags.run.in_space else ("No sense space was used, so the confidences are rougher.",)
-    return (f"Learned from {tags.run.examples_from}. Tags are the model's, and never count as labels.", *less_sure)
+    return (
+        f"Learned from {tags.run.examples_from}. Tags are the model's, and never count as labels.",
+        "A sense that has no examples can get the nearest tag, even with high confidence, so read some of "
+        "each tag's uses before you trust its share.",
+        *less_sure,
+    )
 
 
 def tag_counts(tags: WordTags) -> pd.DataFrame:
