@@ -11,10 +11,12 @@ from ctxviz.ui.pickers import settle_sites, sidebar, site_picker, sublayer_picke
 from ctxviz.ui.result import show
 from ctxviz.ui.state import PageState
 from ctxviz.ui.text import notice
+from ctxviz.ui.welcome import show_welcome
 from ctxviz.views.compare.comparison import pair_names
 from ctxviz.views.compare.options import Section
 from ctxviz.views.compare.view import CompareView
 
+show_welcome()
 state = PageState(CompareView)
 more = sidebar(state)
 sentences = sentence_editor(state)

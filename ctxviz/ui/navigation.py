@@ -12,16 +12,20 @@ from ctxviz.views.registry import navigation_entries
 _PAGES_WITHOUT_A_VIEW = {"talk": NavigationEntry("Talk", 80, "Arrange figures as slides, and present or export them.")}
 
 
+def _entries() -> dict[str, NavigationEntry]:
+    return navigation_entries() | _PAGES_WITHOUT_A_VIEW
+
+
 def page_titles() -> dict[str, str]:
     """The title of each route, in the order of the top bar."""
-    entries = navigation_entries() | _PAGES_WITHOUT_A_VIEW
+    entries = _entries()
     return {route: entries[route].title for route in sorted(entries, key=lambda route: entries[route].position)}
 
 
 def page_at(route: str) -> Any:
-    title = page_titles()[route]
-    script = app_folder() / "pages" / f"{title.lower()}.py"
-    return st.Page(script, title=title, url_path=route or None, default=not route)
+    entry = _entries()[route]
+    script = app_folder() / "pages" / f"{entry.title.lower()}.py"
+    return st.Page(script, title=entry.title, url_path=route or None, default=not route, help=entry.purpose)
 
 
 def pages() -> list[Any]:

@@ -1,9 +1,10 @@
-// The script that runs on every page. It draws nothing, and corrects how the whole page takes input and fits its tables.
+// The script that runs on every page. It corrects how the page takes input, fits its tables and explains its terms.
 
 import { ignoreSecondClicks } from "./double_click.js";
 import { manageFocus } from "./focus.js";
 import { keepHistoryTidy } from "./history.js";
 import { keepTablesFitted } from "./tables.js";
+import { explainTerms } from "./terms.js";
 
 let started = false;
 
@@ -15,4 +16,5 @@ export default function () {
   manageFocus();
   keepHistoryTidy();
   keepTablesFitted();
+  explainTerms();
 }

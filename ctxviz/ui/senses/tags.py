@@ -100,9 +100,7 @@ def _show_next_steps(session: AnnotationSession, target: str, source: Source, ta
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if unsure:
-            st.button(
-                f"Review {counted(unsure, 'doubtful tag')}", on_click=review
-            )
+            st.button(f"Review {counted(unsure, 'doubtful tag')}", on_click=review)
         if st.button("See them on the map"):
             shown = replace(session.view_as(DataView), data=target, word=(word,))
             shown = shown if target == view.data else replace(shown, where=(), without_form=(), labels="", min_sense=0)

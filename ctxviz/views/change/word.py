@@ -85,7 +85,9 @@ class WordChange:
         drawn = np.flatnonzero(np.isin(uses.groups, pd.Series(uses.groups).value_counts().index[:MAPS_DRAWN]))
         colouring = by_category(np.where(rare, _RARER, senses)[drawn], styles, glosses=found.names)
         parts = (uses.data.take(drawn), plane.points[drawn], uses.groups[drawn], names, colouring)
-        kept = f", which keeps {plane.kept.share:.0%} of their nearest neighbours" if plane.kept else ""
+        kept = ""
+        if near := plane.kept:
+            kept = f", which keeps {near.share:.0%} of their nearest neighbours (by chance, {percent(near.chance)})"
         cut = (f"The {MAPS_DRAWN} largest groups are drawn; the table has all.",) if len(drawn) < len(senses) else ()
         place = {"group": [names[group] for group in uses.groups], "sense": senses, "x": plane.points[:, 0]}
         return Result(
