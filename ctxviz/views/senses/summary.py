@@ -186,7 +186,7 @@ def _counts(entry: WordEntry, by: str) -> pd.DataFrame:
     return counts.reindex(columns=names, fill_value=0)
 
 
-def _rows(entry: WordEntry) -> list[dict[str, object]]:
+def _rows(entry: WordEntry) -> list[dict[str, Any]]:
     sizes = entry.uses.index.value_counts().reindex(list(entry.definitions), fill_value=0)
     starred = _starred(entry)
     return [
