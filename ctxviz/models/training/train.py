@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import torch
+
 from ctxviz.data.source import Source
-from ctxviz.models.devices import choose_device, memory_errors_explained
+from ctxviz.models.devices import best_device, memory_errors_explained, tried_device
 from ctxviz.models.training.folder import Run, claimed, resume, save
 from ctxviz.models.training.network import SIZES
 from ctxviz.models.training.text import UNKNOWN_ID, prepare_text, sentences_of
@@ -40,7 +42,7 @@ def train_bilm(
     say: Callable[[str], object] = lambda message: None,
 ) -> Run:
     """The folder is left with the weights that had the best held-out perplexity."""
-    chosen = choose_device(device)
+    chosen = torch.device(tried_device(device or best_device()))
     with claimed(folder), memory_errors_explained("the training"):
         text = prepare_text(sentences_of(sources), folder)
         trainer = Trainer(text, SIZES[size], chosen, seed)
