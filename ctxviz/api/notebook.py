@@ -6,12 +6,20 @@ from dataclasses import replace
 from html import escape
 
 from ctxviz import frontend
+from ctxviz.figures.export.folding import folded_if_crowded
 from ctxviz.figures.export.sheet import SheetOptions
 from ctxviz.figures.html_table import table_html
 from ctxviz.views.base import Result
 from ctxviz.views.talk.exports import export
 
-_MOST_ROWS = 12
+_MOST_ROWS = 10
+# Jupyter stripes every table, aligns it to the right and makes its columns equally wide.
+_TABLE_STYLE = """
+div.cv-output table.cv-table { table-layout: auto; border-block: 1.5px solid; font-size: 1.05em; }
+div.cv-output table.cv-table tbody tr { background: none; }
+div.cv-output table.cv-table :is(th, td) { text-align: start; vertical-align: top; }
+div.cv-output table.cv-table :is(th, td).cv-number { text-align: end; }
+"""
 _FRAME_STYLE = "display:block;width:100%;max-width:1100px;aspect-ratio:16/9;border:0;background:#fff"
 # Plotly's script is most of the page and is stored with every output, so the frame unpacks the page when shown.
 _UNPACKING = """<script>
@@ -36,13 +44,14 @@ def notebook_html(result: Result) -> str:
     if result.figure is not None:
         parts.append(_frame(result, with_words=moves))
     if result.typeset is not None:
-        parts += [f"<style>{frontend.stylesheet('figures/table.css')}</style>", table_html(result.typeset)]
+        styles = frontend.stylesheet("figures/table.css") + _TABLE_STYLE
+        parts += [f"<style>{styles}</style>", table_html(folded_if_crowded(result.typeset))]
     elif result.figure is None:
         parts.append(result.table.to_html(index=False, max_rows=_MOST_ROWS, show_dimensions="truncate"))
     if notes := " ".join([*result.notes, result.caption if result.figure is None else ""]).strip():
         parts.append(f'<p style="font-size:0.9em;opacity:0.75">{escape(notes)}</p>')
-    # The classes keep MathJax from reading dollar signs in users' sentences as formulas.
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:1100px">{"".join(parts)}</div>'
+    # The last two classes keep MathJax from reading dollar signs in users' sentences as formulas.
+    return f'<div class="cv-output tex2jax_ignore mathjax_ignore" style="max-width:1100px">{"".join(parts)}</div>'
 
 
 def _frame(result: Result, *, with_words: bool) -> str:
