@@ -80,7 +80,8 @@ def _model_sentence(model: str, sites: Sequence[Site]) -> str:
         module = _at_module(points[sublayer]) if sublayer in points else ""
         layers = layers_in_words(site.layer for site in sites if site.sublayer == sublayer)
         by_layers[layers].append(f"“{sublayer}” ({tensors[sublayer]}{module})")
-    read = "; and ".join(f"in {layers} at {listed(described)}" for layers, described in by_layers.items())
+    *others, last = (f"in {layers} at {listed(described)}" for layers, described in by_layers.items())
+    read = f"{'; '.join(others)}; and {last}" if others else last
     return f"We used {_identified(model, location)} and read the target word’s vectors {read}."
 
 
