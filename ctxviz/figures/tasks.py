@@ -5,7 +5,6 @@ variants that are drawn.
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,8 @@ _STYLES = {
     "mix at both": Style(PALETTE[6], "hexagon"),
     "mix at output": Style(PALETTE[4], "triangle-up"),
 }
-_LINE, _QUOTED_LINE, _GAP, _HEADING = 20, 9, 12, 34  # pixels: for a variant, between tasks, and above the quoted ones
+_LINE, _QUOTED_LINE, _GAP, _HEADING = 26, 9, 12, 34  # pixels: for a variant, between tasks, and above the quoted ones
+_NUMBER = 12  # pixels for the score above a dot
 _LONGEST_NAME = 22  # characters on an axis
 
 
@@ -49,11 +49,12 @@ def _dot_rows(table: pd.DataFrame, column: str, headings: Mapping[str, str], quo
         line = _LINE if source == "measured" else _QUOTED_LINE * (column == "change")
         height = max(line * len(own), _QUOTED_LINE + 2) + _GAP
         ticks[bottom + height / 2] = _axis_name(str(task))
-        rows.loc[own.index, "y"] = bottom + height / 2 + line * (np.arange(len(own)) - (len(own) - 1) / 2)
+        middle = bottom + height / 2 + _NUMBER / 2 * (source == "measured")
+        rows.loc[own.index, "y"] = middle + line * (np.arange(len(own)) - (len(own) - 1) / 2)
         bottom += height
     figure = new_figure(height=round(bottom) + 110)
     for (source, variant), own in rows.groupby(["source", "variant"], sort=False):
-        figure.add_traces(_dots(own, column, headings[str(variant)], _STYLES[str(variant)], digits, str(source)))
+        figure.add_trace(_dots(own, column, headings[str(variant)], _STYLES[str(variant)], digits, str(source)))
     across = {"xref": "paper", "x0": 0, "x1": 1, "y0": quoted_from, "y1": bottom}
     figure.add_shape(type="rect", layer="below", fillcolor=translucent(GREY, 0.12), line_width=0, **across)
     corner = {"xref": "paper", "x": 0, "xanchor": "left", "xshift": 4, "y": quoted_from + 3, "yanchor": "top"}
@@ -62,35 +63,26 @@ def _dot_rows(table: pd.DataFrame, column: str, headings: Mapping[str, str], quo
     return figure.update_layout(xaxis={"showgrid": True}, yaxis={"range": [bottom, 0], "showgrid": False, **names})
 
 
-def _dots(rows: pd.DataFrame, column: str, name: str, style: Style, digits: str, source: str) -> list[go.Scatter]:
+def _dots(rows: pd.DataFrame, column: str, name: str, style: Style, digits: str, source: str) -> go.Scatter:
     values, lows, highs = (rows[f"{column}{end}"] for end in ("", "_low", "_high"))
     said = [
         f"{plain(task)} · {name}: {value:{digits}}"
-        + (" (quoted)" if pd.isna(low) else f" [{low:{digits}}, {high:{digits}}]")
+        + (" (quoted)" if source == "quoted" else f" [{low:{digits}}, {high:{digits}}]")
         for task, value, low, high in zip(rows["task"], values, lows, highs, strict=True)
     ]
-    shared: dict[str, Any] = {"y": rows["y"].tolist(), "legendgroup": name, "cliponaxis": False}
-    dots = go.Scatter(x=values.tolist(), name=name, mode="markers", hovertext=said, hoverinfo="text", **shared)
-    outline = {"color": style.colour, "width": 1.6}
+    marker = {"symbol": style.symbol, "size": 8, "color": style.colour, "line": {"color": style.colour, "width": 1.6}}
+    dots = go.Scatter(x=values.tolist(), y=rows["y"].tolist(), name=name, legendgroup=name, marker=marker)
+    dots.update(hovertext=said, hoverinfo="text", cliponaxis=False)
     if source == "quoted":
-        return [
-            dots.update(
-                marker={"symbol": f"{style.symbol}-open", "size": 8, "color": style.colour, "line": outline},
-                showlegend=False,
-            )
-        ]
+        return dots.update(mode="markers", marker_symbol=f"{style.symbol}-open", showlegend=False)
     arms = {"array": (highs - values).tolist(), "arrayminus": (values - lows).tolist(), "width": 0, "thickness": 2}
-    dots.update(
-        marker={"symbol": style.symbol, "size": 9, "color": style.colour, "line": outline},
+    return dots.update(
+        mode="markers+text",
         error_x={"color": style.colour, **arms},
+        text=[f"{value:{digits}}".replace("-", "−") for value in values],
+        textposition="top center",
+        textfont={"size": 12},
     )
-    labels = [f" {value:{digits}}".replace("-", "−") for value in values]
-    written = {"text": labels, "textposition": "middle right", "textfont": {"size": 12}, "hoverinfo": "skip"}
-    unseen = {"size": 8, "opacity": 0}  # keeps a number clear of a dot whose interval is short
-    return [
-        dots,
-        go.Scatter(x=highs.tolist(), mode="markers+text", marker=unseen, showlegend=False, **written, **shared),
-    ]
 
 
 def _axis_name(name: str) -> str:
@@ -131,12 +123,11 @@ def weights_figure(table: pd.DataFrame) -> go.Figure:
             "ticklabelstandoff": 6,
         }
         above = {"xref": "paper", "x": 0, "xanchor": "left", "yref": "paper", "y": top, "yanchor": "bottom"}
-        figure.add_annotation(text=f"<b>The mix at the {place}</b>", showarrow=False, **above)
-    colour_bar = {"title": {"text": "Weight, %", "side": "right"}, "thickness": 12, "outlinewidth": 0}
+        figure.add_annotation(text=f"<b>Weights at the {place}, %</b>", showarrow=False, **above)
     return figure.update_layout(
         xaxis=bare
         | {"anchor": f"y{len(places)}", "title": {"text": "Layer"}, "dtick": 1 + layers // 26, "tickangle": 0},
-        coloraxis={"colorscale": SEQUENTIAL, "cmin": 0, "cmax": 100 * table["weight"].max(), "colorbar": colour_bar},
+        coloraxis={"colorscale": SEQUENTIAL, "cmin": 0, "cmax": 100 * table["weight"].max(), "showscale": False},
     )
 
 
@@ -150,6 +141,8 @@ def size_figure(table: pd.DataFrame, headings: Mapping[str, str]) -> go.Figure:
         for task, rows in tasks.items()
     ]
     figure = panels_figure(panels)
+    hover = "%{fullData.name}: %{y:.1f} with %{x:,d} examples<extra></extra>"
+    figure.update_traces(hovertemplate=hover, selector={"mode": "lines+markers"})
     for number, rows in enumerate(tasks.values(), 1):
         suffix = str(number) if number > 1 else ""
         sizes = rows["examples"].unique().tolist()

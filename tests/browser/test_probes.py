@@ -74,7 +74,7 @@ def test_a_task_says_how_long_it_takes_and_one_run_gives_every_figure(page, serv
     expect(page.locator(".cv-summary")).to_have_text(gain.summary)
     drawn = next(trace for trace in traces(page, "task") if trace.get("name") == "With the mix")
     assert drawn["x"] == gain.table.query("source == 'measured' and variant == 'mix'")["score"].tolist()
-    expect(page.get_by_role("row", name="SQuAD, F1 (quoted)")).to_contain_text("85.8")
+    expect(page.get_by_role("row", name="SQuAD (quoted)")).to_contain_text("85.8")
 
     page.get_by_text("Learned weights").click()
     expect(page.locator(".cv-summary")).to_have_text(replace(view, figure="weights").run().summary)

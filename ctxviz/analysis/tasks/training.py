@@ -66,7 +66,7 @@ class Trainer:
     def _test(self) -> list[Batch]:
         return self._batcher.batches(self._data.test, _SCORED_AT_ONCE)
 
-    def train_all(self, runs: Sequence[Run]) -> Generator[tuple[Run, Trained], None, None]:
+    def train_all(self, runs: Sequence[Run], label: str) -> Generator[tuple[Run, Trained], None, None]:
         """In the order in which they end. Progress is reported, and so cancelled, on the caller's thread."""
         stop, done = threading.Event(), queue.SimpleQueue[int]()
 
@@ -81,7 +81,6 @@ class Trainer:
             return PerCoreExecutor(1).run(lambda: self.train(run, report))
 
         pool = ThreadPoolExecutor(PerCoreExecutor().count, "ctxviz-task")
-        label = f"Training {len(runs)} models on {self._data.name}"
         try:
             with task(label, sum(work(self._data, run) for run in runs)) as advance:
                 waiting = {pool.submit(on_one_core, run): run for run in runs}

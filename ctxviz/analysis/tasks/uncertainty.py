@@ -11,6 +11,7 @@ from ctxviz.data.tasks.examples import Example
 
 LEVEL = 0.95
 _FEWEST_UNITS = 10
+_ROUNDING = 1e-18
 
 
 class Estimate(NamedTuple):
@@ -60,9 +61,10 @@ class Score:
         seeds, units = len(self.by_seed), len(self.left_out)
         variances = np.array([self.by_seed.var() / (seeds - 1), (units - 1) * self.left_out.var()])
         freedoms = np.array([seeds - 1, units - 1]).clip(min=1)
-        total = variances.sum()
-        freedom = total**2 / (variances**2 / freedoms).sum() if total else 1.0
-        return Estimate(float(self.by_seed.mean()), math.sqrt(total), float(freedom))
+        mean, total = float(self.by_seed.mean()), variances.sum()
+        if total < _ROUNDING:  # nothing varied, which still leaves room for three units unlike all that were drawn
+            return Estimate(mean, 150 / units, max(units - 1, 1))
+        return Estimate(mean, math.sqrt(total), float(total**2 / (variances**2 / freedoms).sum()))
 
     def bounds(self) -> tuple[float, float]:
         """The interval of a score. Near 0 or 100 it allows for three units unlike all that were drawn."""

@@ -36,7 +36,7 @@ _DEALING = ("train", "test", "train", "dev", "train", "train", "test", "train", 
 
 @dataclass(frozen=True, eq=False)
 class TaskData:
-    """Three sets of examples: to learn from, to decide when to stop, and to be scored on."""
+    """Three sets of examples: to learn from, to choose the best epoch, and to be scored on."""
 
     name: str
     kind: TaskKind
@@ -112,7 +112,7 @@ def split_task(pool: ExamplePool, *, test: ExamplePool | str = "", words: int = 
     sampler.fill(tuple(name for name in _DEALING if name not in sets), pool, rest)
     train, dev_set, test_set = (sampler.sets[name] for name in SHARES)
     notes = [
-        f"{pool.name}: {len(train):,} examples to learn from, {len(dev_set):,} to decide when to stop, and "
+        f"{pool.name}: {len(train):,} examples to learn from, {len(dev_set):,} to choose the best epoch, and "
         f"{len(test_set):,} to be scored on ({origin}){'; these are seeded samples' * sampler.is_sample}.",
         *pool.notes,
         *(test.notes if isinstance(test, ExamplePool) else ()),
@@ -243,5 +243,5 @@ def _overlap(train: list[Example], test: list[Example]) -> list[str]:
     if twice := sum(example.texts in seen for example in test):
         notes.append(f"The training examples include {twice:,} of the test examples too.")
     if new := _labels(test) - learned:
-        notes.append(f"No training example has {counted(len(new), 'label')} of the test set, such as “{min(new)}”.")
+        notes.append(f"The training set lacks {counted(len(new), 'label')} of the test set, such as “{min(new)}”.")
     return notes

@@ -22,6 +22,7 @@ from ctxviz.views.codec import from_query
 from ctxviz.views.probes.experiment import MOST_UNASKED, Experiment
 from ctxviz.views.probes.options import WHOLE_SOURCE
 from ctxviz.views.probes.paper import NoPairs, Paper
+from ctxviz.views.probes.task.scores import ON_MODELS
 from ctxviz.views.probes.view import Probes
 from ctxviz.views.sources import import_source, list_sources
 
@@ -58,7 +59,9 @@ def show_experiment(state: PageState[Probes]) -> Job | None:
         with st.spinner("Working out how long this takes"):
             forecast = experiment.forecast()
         text.summary(f"{experiment.caption}. {forecast}")
-        if view.precision == "exact":
+        if view.probe == "task":
+            text.notes([ON_MODELS, *experiment.notes])
+        elif view.precision == "exact":
             text.notes(["Fast precision, under More options, shortens that on most processors."])
     else:
         text.notice(str(job.error or "This job was cancelled."))
@@ -67,8 +70,6 @@ def show_experiment(state: PageState[Probes]) -> Job | None:
         _start(experiment)
 
     st.button("Run" if job is None else "Run again", type="primary", icon=":material/play_arrow:", on_click=run)
-    if view.probe == "task":
-        text.notes(experiment.notes)
     return None
 
 

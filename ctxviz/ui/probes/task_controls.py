@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ctxviz.data.dataset_source import DatasetSource
 from ctxviz.data.tasks.splits import task_labels
+from ctxviz.ui import text
 from ctxviz.ui.probes.pick import pick
 from ctxviz.ui.state import PageState
 from ctxviz.views.probes.labelled_uses import own_test_sets
@@ -51,6 +52,8 @@ def task_controls(state: PageState[Probes], more: DeltaGenerator) -> None:
             state.assume(label=state.view.label or next(iter(columns)))
             pick(state, "label", "Predict", columns, width=125)
         _further_tasks(state, {name: shown for name, shown in columns.items() if name != state.view.label}, others)
+    with st.sidebar:
+        text.notes(["A task model takes all of the data, whichever words and filters are chosen here."])
     with more:
         _rare_options(state)
     st.pills(

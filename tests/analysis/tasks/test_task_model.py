@@ -32,7 +32,7 @@ def task(kind):
 
 def trained(kind, *variants):
     data, frozen = task(kind)
-    ended = dict(Trainer(data, frozen).train_all([Run(variant, 0, len(data.train)) for variant in variants]))
+    ended = dict(Trainer(data, frozen).train_all([Run(variant, 0, len(data.train)) for variant in variants], ""))
     scores = {run.variant: ratio(counts(kind, data.test, model.answers)) for run, model in ended.items()}
     return scores, {run.variant: model for run, model in ended.items()}
 

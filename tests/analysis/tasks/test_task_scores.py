@@ -64,7 +64,8 @@ def test_with_seeds_that_agree_the_interval_is_students_over_the_examples():
     hits = np.arange(50) % 3 > 0
     score = Score.of(np.stack([np.stack([hits, np.ones(50)], axis=1)] * 3), np.arange(50))
     assert score.bounds() == pytest.approx(stats.ttest_1samp(100.0 * hits, 0).confidence_interval())
-    assert Score.of(np.ones((3, 50, 2)), np.arange(50)).bounds() == (94, 100)
+    assert Score.of(np.ones((3, 50, 2)), np.arange(50)).bounds() == pytest.approx((94, 100), abs=0.1)
+    assert (score - score).estimate.interval() == pytest.approx((-6, 6), abs=0.1)
 
 
 def test_pairs_that_share_a_sentence_are_left_out_together():

@@ -104,13 +104,13 @@ def test_the_sentences_name_the_differences_that_there_are_and_no_others():
     assert layers == (
         "On T, the mix at λ = 1 and the mix at λ = 0.001 beat the last layer alone; no other difference is clear."
     )
-    assert "cannot tell" in place and "lower layers, and gives layer 0 the most" in weights
+    assert "no clear difference" in place and "lower layers, and gives layer 0 the most" in weights
     assert size.endswith("every amount of data; with 30 examples it already beats the baseline with all 300.")
     assert (
         "the baseline alone beats the model with"
         in summaries(simulated(lambda run: 0.9 - 0.2 * run.variant.at_input))[0]
     )
-    assert "cannot tell" in summaries(simulated(lambda run: 0.8))[0]
+    assert "no clear difference" in summaries(simulated(lambda run: 0.8))[0]
     for summary in summaries(simulated(lambda run: 0.5 if run.variant == AT_INPUT else 0.3)):
         assert "a trivial guess" in summary and "baseline" not in summary
 

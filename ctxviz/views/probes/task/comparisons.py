@@ -99,7 +99,7 @@ def _finding(comparison: Comparison, task: TaskScores, tasks: int) -> str:
         f"{listed(better)} beat{'s' * (len(better) == 1)} {listed([names[other] for other in beaten])}"
         for beaten, better in sorted(winners.items(), key=lambda item: -len(item[0]))
     ]
-    finding = ", and ".join(clauses) or f"the data cannot tell {listed(names.values())} apart"
+    finding = ", and ".join(clauses) or f"there is no clear difference between {listed(names.values())}"
     if 0 < sum(len(beaten) * len(better) for beaten, better in winners.items()) < pairs:
         finding += "; no other difference is clear"
     if comparison is GAIN and tasks == 1:
@@ -121,7 +121,7 @@ def _typeset(table: pd.DataFrame, headings: dict[str, str], *, with_change: bool
             mix, errors = by_variant[AT_INPUT.name], 100 - by_variant[BASELINE.name].score
             numbers.append(with_interval(mix.change, mix.change_low, mix.change_high, digits=1))
             numbers.append(f"{mix.change / errors:.0%}".replace("-", "−") if errors else "–")
-        name = f"{task}, {metric}{' (quoted)' * (source == 'quoted')}"
+        name = f"{task} (quoted)" if source == "quoted" else f"{task}, {metric}"
         blocks.setdefault(source, []).append((Cell(name), *(Cell(text, number=True) for text in numbers)))
     names = [*headings.values(), *["Change", "Fewer errors"] * with_change]
     return TypesetTable(

@@ -17,6 +17,7 @@ from ctxviz.data.tasks.splits import TaskData, distinct_texts, example_pool, spl
 from ctxviz.extraction.request import ExtractionRequest
 from ctxviz.extraction.word_layers import WordLayers
 from ctxviz.models.sites import Site
+from ctxviz.runtime.wording import counted
 from ctxviz.views.probes.options import WHOLE_SOURCE, ProbeOptions
 from ctxviz.views.sources import source_id
 from ctxviz.workspace.labels import read_snapshots
@@ -92,7 +93,8 @@ class Task:
 
         by_site = dict(zip(self.layers.request.sites, self.layers.arrays(), strict=True))
         trainer = Trainer(self.data, [by_site[site] for site in self.sites])
-        with closing(trainer.train_all(missing)) as ended:
+        label = f"Training {counted(len(missing), 'model')} on {self.name}"
+        with closing(trainer.train_all(missing, label)) as ended:
             for run, trained in ended:
                 right = counts(self.data.kind, self.data.test, trained.answers).tolist()
                 outcomes[run] = Outcome(right, trained.epoch, trained.weights, trained.gamma)

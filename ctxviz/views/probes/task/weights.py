@@ -70,7 +70,7 @@ def _cells(task: TaskScores, place: str) -> tuple[Cell, ...]:
     weight, low, high = (100 * value for value in _bounded(weights[:, heaviest]))
     lowest, highest = mean.interval()
     numbers = (
-        f"{heaviest}, in {(weights.argmax(axis=1) == heaviest).sum()} of {len(weights)} seeds",
+        str(heaviest),
         with_interval(weight, low, high, digits=0),
         with_interval(mean.mean, max(lowest, 0), min(highest, weights.shape[1] - 1), digits=1),
         f"{_by_seed(task, place, 'gamma').mean():.2f}",
