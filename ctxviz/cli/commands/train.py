@@ -68,7 +68,7 @@ def bilm(
         raise
     if run.best is not run.evaluations[-1]:
         say(f"Earlier weights did better, and are the ones kept; more text would help. {in_words(run.best)}")
-    say(f"Open it with --model {out}")
+    say(f"Open it with --model {out.absolute()}")  # a bare name might be taken for a published model's
     print(out)
 
 

@@ -13,8 +13,8 @@ from ctxviz.models.training.optimiser import Optimiser
 from ctxviz.models.training.text import TrainingText
 from ctxviz.runtime.errors import CtxvizError
 
-_LARGEST_BATCH, _SMALLEST_BATCH = 4096, 512  # tokens
-_STEPS_AN_EPOCH = 500  # a short text gets smaller batches, to have about as many
+_LARGEST_BATCH, _SMALLEST_BATCH = 4096, 1024  # tokens; with fewer, the optimiser takes most of a step
+_STEPS_AN_EPOCH = 250  # a short text gets smaller batches, to have about as many
 _LEARNING_RATE, _WARM_UP_STEPS = 4e-3, 50
 
 
