@@ -10,6 +10,7 @@ import psutil
 NAMES = (
     "extraction",
     "extraction_elmo",
+    "bilm_training",
     "browser",
     "compare",
     "map",
