@@ -14,6 +14,7 @@ from starlette.routing import BaseRoute, Route
 
 from ctxviz import frontend
 from ctxviz.figures.export.sheet import PLOTLY_SCRIPT
+from ctxviz.runtime import access
 
 # Streamlit runs a component's script from a blob: URL, where no import can be relative, so the script only loads the
 # real module. The page's first address is used, as for Streamlit's own files, so that any base path or proxy works.
@@ -46,6 +47,8 @@ def routes() -> list[BaseRoute]:
             return Response(status_code=404)
         current = request.path_params["version"] == _version()
         headers = {"Cache-Control": "private, max-age=31536000, immutable" if current else "no-store"}
+        if not access.shared_server():  # compressing Plotly takes far longer than sending it within one machine
+            headers["Content-Encoding"] = "identity"
         return FileResponse(path, media_type="text/javascript", headers=headers)
 
     return [Route("/{base:path}_ctxviz/{version}/{name:path}", script)]

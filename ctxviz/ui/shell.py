@@ -1,6 +1,5 @@
 """The app's entry points: what runs around every page (navigation, styles, error handling), routes and start-up."""
 
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -9,7 +8,6 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute
 
-from ctxviz.data.read import STARTER
 from ctxviz.runtime import access
 from ctxviz.runtime.blas_threads import limit_blas_threads
 from ctxviz.ui import assets, growing, present, warm_up
@@ -20,7 +18,6 @@ from ctxviz.ui.navigation import pages
 from ctxviz.ui.server import OPENING
 from ctxviz.ui.state import write_link
 from ctxviz.ui.talk.current import remember_choice
-from ctxviz.views.sources import open_source
 
 _HERE = Path(__file__).parent
 _page_script = assets.component("app/page.js")
@@ -28,6 +25,7 @@ _warm_up_script = assets.component("app/warm_up.js")
 
 
 def main() -> None:
+    warm_up.before_page()
     page = st.navigation(pages(), position="top")
     st.set_page_config(
         page_title=f"{page.title} · ctxviz", page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=250
@@ -59,6 +57,5 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     limit_blas_threads()
     if "model" in OPENING:
         download_at_start(warm_up.opening_model())
-    # While the browser starts, the server has nothing else to do.
-    threading.Thread(target=open_source, args=[STARTER], name="ctxviz-starter", daemon=True).start()
+    warm_up.at_start()
     yield

@@ -1,4 +1,4 @@
-"""Loading the model and UMAP ahead of their first use, once there is a sign that they will be wanted.
+"""Loading things ahead of their first use: the first page's at once, the model and UMAP at a sign of need.
 
 Importing torch holds the interpreter for seconds, in which the server answers nothing, not even the browser's requests
 for its scripts. So the starter set, whose answers are cached, opens without it.
@@ -14,23 +14,42 @@ from functools import cache
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+from streamlit import delta_generator
 
 from ctxviz.analysis.projection.umap_worker import warm_umap
 from ctxviz.data.read import STARTER
-from ctxviz.models.info import warm
+from ctxviz.figures.theme import quick_figure
+from ctxviz.models.info import known_models, warm
 from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.ui.present import presenting
 from ctxviz.ui.server import OPENING
 from ctxviz.views.base import View
+from ctxviz.views.sources import open_source
 
 _DRAWING_SECONDS = 3  # what the browser is given to draw the page first
+
+_preparing: list[threading.Thread] = []
 
 
 def opening_model() -> str:
     model, allowed = OPENING.get("model", DEFAULT_MODEL), access.allowed_models(DEFAULT_MODEL)
     return model if not allowed or model in allowed else allowed[0]
+
+
+def at_start() -> None:
+    """Does what the first page would begin with, while the browser starts and the server has nothing else to do."""
+    # Before its first element, Streamlit would search every module's file to learn whether it runs in a REPL.
+    delta_generator._use_warning_has_been_displayed = True
+    _preparing.append(threading.Thread(target=_prepare_first_page, name="ctxviz-first-page", daemon=True))
+    _preparing[-1].start()
+
+
+def before_page() -> None:
+    """Two threads that import one package at once can meet it half made."""
+    for thread in _preparing:
+        thread.join()
 
 
 def after_page(view: View | None) -> None:
@@ -58,6 +77,13 @@ def _once(work: Callable[[], object], delay: float) -> None:
         timer = threading.Timer(delay, work)
         timer.daemon = True
         timer.start()
+
+
+def _prepare_first_page() -> None:
+    with suppress(CtxvizError):  # the page says what is wrong
+        open_source(STARTER).words(1)
+        known_models()
+        quick_figure([{"type": "scatter"}]).to_json()  # Plotly imports its parts when they are first used
 
 
 def _import_scipy() -> None:

@@ -1,10 +1,14 @@
-// Has the server load its model when the user begins to type, so that it is ready by the end of the sentence.
+// Loads things ahead of their first use: Plotly while the server works out the first figure, and the server's model
+// when the user begins to type, so that it is ready by the end of the sentence.
 
-let listening = false;
+import { loadPlotly } from "./plotly.js";
+
+let started = false;
 
 export default function () {
-  if (listening) return;
-  listening = true;
+  if (started) return;
+  started = true;
+  loadPlotly().catch(() => {}); // a figure tries again, and says what is wrong
   const tell = () => fetch(new URL("../../warm-up", import.meta.url), { method: "POST" }).catch(() => {});
   document.addEventListener("beforeinput", tell, { capture: true, once: true });
 }
