@@ -1,12 +1,11 @@
 """Typing and clicking, with words whose vectors are cached."""
 
+import time
 import uuid
 from pathlib import Path
 
-import pandas as pd
 from playwright.sync_api import Browser, Page
 
-import ctxviz
 from benchmarks.browser.growing import uncached
 from benchmarks.browser.timing import WARMING, load_model, new_page, open_page, pick, row, until_redrawn
 from ctxviz.views.data_view import DataView
@@ -21,8 +20,9 @@ _SITES = ("Layer 3 · output", "Layer 7 · activation", "Layer 12 · attention")
 
 def measure(browser: Browser, home: Path) -> None:
     """a new sentence, and each page for a word of 500 cached uses"""
-    data, page = _coarse_words(home), new_page(browser)
+    data, page = cached_words(), new_page(browser)
     times: dict[str, list[float]] = {}
+    every_layer: list[float] = []
 
     def note(what: str, seconds: float) -> None:
         times.setdefault(what, []).append(seconds)
@@ -35,8 +35,11 @@ def measure(browser: Browser, home: Path) -> None:
         visit(page, server.link("neighbours", data=data, word=WORDS[-1]))
         for word, site in zip(WORDS, _SITES, strict=True):
             note("another word on Neighbours", pick(page, "Word", word))
-            for title in ("Curves", "Map"):
-                note(f"to {title}, first time for the word", open_page(page, title))
+            note("to Curves, first time for the word", open_page(page, "Curves"))
+            began, first_map = time.perf_counter(), open_page(page, "Map")
+            page.wait_for_function("document.querySelector('.cv-map-player:not([inert])')", polling=25)
+            every_layer.append(time.perf_counter() - began)
+            note("to Map, first time for the word", first_map)
             note("to Curves again", open_page(page, "Curves"))
             note("to Compare, first time for the word", open_page(page, "Compare"))
             note("to Neighbours again", open_page(page, "Neighbours"))
@@ -45,6 +48,7 @@ def measure(browser: Browser, home: Path) -> None:
             settle(page)
     for what, seconds in times.items():
         row(what, seconds, "0.8 s")
+    row("to Map, until every layer is there", every_layer)
     page.close()
 
 
@@ -70,10 +74,7 @@ def _type_sentence(page: Page) -> float:
     return seconds
 
 
-def _coarse_words(folder: Path) -> str:
-    frames = [ctxviz.read(SHARED_DATA / "coarsewsd" / word).uses.sample(USES, random_state=0) for word in WORDS]
-    pd.concat(frames)[["word", "sentence", "start", "end", "sense"]].to_csv(folder / "words.csv", index=False)
-    data = import_source(str(folder / "words.csv"))
-    view = DataView(data=data)
+def cached_words() -> str:
+    view = DataView(data=import_source(str(SHARED_DATA / "coarsewsd")), word=WORDS, limit=USES)
     view.vectors_of(view.uses())
-    return data
+    return view.data

@@ -10,7 +10,7 @@ from playwright.sync_api import Browser, Page
 from ctxviz.frontend import streamlit_selectors
 from tests.browser.driver import PATIENCE_MS, Server, part
 
-WARMING = {"CTXVIZ_WARM_UP": "1"}
+WARMING = {"CTXVIZ_WARM_UP": "1", "PYTHONDONTWRITEBYTECODE": ""}  # as on a user's machine
 
 _FIGURE = "[class*=st-key-view-] :is(.scatterlayer .trace, .cv-table), .cv-card-examples"
 _MARK_OLD = "figure => { window.oldFigure = document.querySelector(figure)?.parentNode.innerHTML; }"

@@ -92,6 +92,9 @@ def new_figure(traces: Iterable[Any] = (), **layout: Any) -> go.Figure:
     return go.Figure(list(traces), layout={"template": TEMPLATE, "height": 420, **layout})
 
 
-def quick_figure(traces: Iterable[dict[str, Any]], **layout: Any) -> go.Figure:
-    """A figure built without Plotly's slow validation. Its traces and layout must use no shorthands."""
-    return go.Figure(list(traces), layout={"template": TEMPLATE.to_plotly_json(), **layout}, _validate=False)
+def quick_figure(traces: Iterable[dict[str, Any]], frames: Iterable[dict[str, Any]] = (), **layout: Any) -> go.Figure:
+    """A figure built without Plotly's slow validation. Its traces, frames and layout must use no shorthands."""
+    figure = go.Figure(list(traces), layout={"template": TEMPLATE.to_plotly_json(), **layout}, _validate=False)
+    # Every public way to give a figure frames validates them.
+    figure._frame_objs = tuple(go.Frame(frame, _validate=False) for frame in frames)
+    return figure

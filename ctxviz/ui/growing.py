@@ -25,6 +25,7 @@ from ctxviz.runtime.progress import task
 from ctxviz.runtime.wording import duration
 from ctxviz.ui import text
 from ctxviz.ui.present import presenting
+from ctxviz.ui.state import run_again
 from ctxviz.views.base import Result, View
 from ctxviz.views.growing import GrowingView
 
@@ -46,6 +47,7 @@ class _Work:
     count: int  # of all the uses
     shown: int = 0
     shown_since: float = 0.0
+    first_seen: tuple[float, int] | None = None  # a time, and the number of vectors that had come by then
     ranges: dict[View, Ranges] = field(default_factory=dict)
     is_on_page: bool = True
 
@@ -158,7 +160,7 @@ def _wait_for_first_stage(work: _Work) -> None:
 def _follow(work: _Work) -> None:
     has_grown = work.extraction.ready > work.shown and time.monotonic() - work.shown_since > _STAY_SECONDS
     if (context := get_script_run_ctx()) and context.fragment_ids_this_run and (work.is_over or has_grown):
-        st.rerun()
+        run_again()
     share, seconds_left = _progress(work)
     left = f", about {duration(seconds_left)} left" if seconds_left else ""
     said = f"from the first {work.shown:,} of {work.count:,} uses. The model is reading the others{left}."
@@ -172,5 +174,10 @@ def _progress(work: _Work) -> tuple[float, float | None]:
     """The share of the missing vectors that is there, and the seconds left if that can be told."""
     if not (steps := work.job.steps if work.job else ()):
         return float(work.is_over), None
-    together = replace(steps[0], done=sum(step.done for step in steps))  # the finished stages, and the one in hand
-    return together.fraction, together.seconds_left
+    done, total = sum(step.done for step in steps), steps[0].total or 1  # the finished stages, and the one in hand
+    if done and not work.first_seen:  # timed from here, since the model may have had to load
+        work.first_seen = (time.monotonic(), done)
+    if not work.first_seen:
+        return 0.0, None
+    began, before = work.first_seen
+    return min(done / total, 1), jobs.Step("", total - before, done - before, began).seconds_left

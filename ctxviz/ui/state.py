@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -32,6 +32,10 @@ class PageState(Generic[V]):
         self._options = options_of(view_class)
         self._page = view_class.__name__
         self._notices = st.container()
+        self.is_repeat: bool = st.session_state.pop("repeating", False)  # see `run_again`
+        earlier, st.session_state["notices"] = st.session_state.get("notices", []), []
+        for text in earlier if self.is_repeat else ():
+            self.notice(text)
         self._defaults = {
             name: option.default if option.traits.page_default is None else option.traits.page_default
             for name, option in self._options.items()
@@ -114,8 +118,10 @@ class PageState(Generic[V]):
         return {"key": key, "on_change": changed}
 
     def notice(self, text: str) -> None:
-        with self._notices:
-            notice(text)
+        if text not in st.session_state["notices"]:
+            st.session_state["notices"].append(text)
+            with self._notices:
+                notice(text)
 
     def write_link(self) -> None:
         """The shell calls this when the page is done; a fragment that changes a choice calls it too."""
@@ -179,6 +185,12 @@ class PageState(Generic[V]):
         for fault in faults:
             self.notice(f"Part of the link was left out. {fault}")
         return valid
+
+
+def run_again() -> NoReturn:
+    """Run the page again because it has more to show. The user has done nothing, so its notices stay."""
+    st.session_state["repeating"] = True
+    st.rerun()
 
 
 def _went_back_or_forward() -> bool:

@@ -47,7 +47,8 @@ class ModelView(View):
         """Each once, though it be named both by its short and by its full id."""
         first_names: dict[tuple[str, str], str] = {}
         for model in (self.model, *getattr(self, "also_model", ())):
-            first_names.setdefault((describe(model).name, describe(model).revision), model)
+            info = describe(model)
+            first_names.setdefault((info.name, info.revision), model)
         return list(first_names.values())
 
     def model_in_caption(self, model: str = "") -> str:

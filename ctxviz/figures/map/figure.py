@@ -17,7 +17,7 @@ from ctxviz.figures.map.grid import BARE_LAYOUT, FRAMED, WIDE, grid
 from ctxviz.figures.map.overlay import ARROWS_TRACE, AXES_TRACE, Callout, Canvas, GroupLabel, Spec, overlay
 from ctxviz.figures.map.points import Colouring, by_category, hover_text, point_traces
 from ctxviz.figures.map.shapes import group_hull, spiral_offsets
-from ctxviz.figures.theme import GREY, Style, plain, translucent
+from ctxviz.figures.theme import GREY, Style, plain, quick_figure, translucent
 
 TYPED_COLOUR = "#e0245e"
 TRAIL = 3  # layers that a typed sentence's tail reaches back
@@ -68,10 +68,12 @@ class MapFigure:
         ]
         summaries = {str(number): text for number, text in self.summaries.items()}
         meta = {"width": width, "frame": str(layer), "summaries": summaries}
-        return go.Figure(
-            data=[{**trace, **xy} for trace, xy in zip(traces, poses[layer].traces, strict=True)],
-            layout={**layout, "annotations": poses[layer].labels, "meta": meta},
-            frames=[] if len(frames) == 1 else frames,
+        return quick_figure(
+            [{**trace, **xy} for trace, xy in zip(traces, poses[layer].traces, strict=True)],
+            [] if len(frames) == 1 else frames,
+            **layout,
+            annotations=poses[layer].labels,
+            meta=meta,
         )
 
     def _poses(self, canvases: Sequence[Canvas]) -> dict[int, _FrameData]:
@@ -146,9 +148,7 @@ def scatter_figure(
     colouring = by_category(groups, styles)
     traces = point_traces(data, colouring, 1)
     placed = [{**trace, **_xy(xy[group.rows])} for trace, group in zip(traces, colouring.groups, strict=True)]
-    return go.Figure(
-        placed, {**BARE_LAYOUT, "height": height, "xaxis": FRAMED, "yaxis": {**FRAMED, "scaleanchor": "x"}}
-    )
+    return quick_figure(placed, **BARE_LAYOUT, height=height, xaxis=FRAMED, yaxis={**FRAMED, "scaleanchor": "x"})
 
 
 def _fitted(panel: MapPanel, half: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

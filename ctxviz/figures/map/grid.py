@@ -8,7 +8,7 @@ import numpy as np
 from ctxviz.figures.map.labels import text_size
 from ctxviz.figures.map.overlay import Canvas, Spec
 from ctxviz.figures.map.points import Colouring
-from ctxviz.figures.theme import GRID, TEMPLATE
+from ctxviz.figures.theme import GRID
 
 WIDE = 860  # the width that labels are usually placed for; a wider figure only adds room between them
 _NARROWEST_PANEL, _ROOM_FOR_A_LEGEND = 280, 700
@@ -23,7 +23,6 @@ FRAMED = {
     "automargin": False,
 }
 BARE_LAYOUT: Spec = {
-    "template": TEMPLATE,
     "margin": {"l": 1, "r": 1, "t": 1, "b": 2},
     "legend": {"y": 0, "yanchor": "top", "itemsizing": "constant", "tracegroupgap": 0},
 }

@@ -1,5 +1,6 @@
 """The scatter traces of a map's uses: colours, markers and hover text. Each frame supplies the coordinates."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -21,7 +22,8 @@ MOST_GROUPS = 14  # in a legend; smaller ones share an entry
 LONGEST_NAME = 32
 # Plotly's symbols differ in area at one size.
 _SYMBOL_SCALE = {"square": 0.88, "diamond": 0.92, "triangle-up": 1.25, "triangle-down": 1.25, "star": 1.15}
-_ONE_LINE = str.maketrans("\n\r\t", "   ")
+_PERHAPS_WIDE = re.compile("[^\x00-\u10ff]")
+_LINE_BREAK = re.compile("[\n\r\t]")
 
 
 @dataclass(frozen=True)
@@ -167,8 +169,8 @@ def _footnote(text: str) -> str:
 
 def in_lines(sentence: MarkedSentence, width: int) -> tuple[list[str], str]:
     """A sentence broken into lines, both as plain text and as Plotly's markup with the target in bold."""
-    text = str(sentence).translate(_ONE_LINE)
-    if not text.isascii() and 2 * sum(unicodedata.east_asian_width(c) == "W" for c in text) > len(text):
+    text = _LINE_BREAK.sub(" ", str(sentence))
+    if 2 * sum(unicodedata.east_asian_width(c) == "W" for c in _PERHAPS_WIDE.findall(text)) > len(text):
         width //= 2
     edges = [edge for span in sentence.spans for edge in span]
     lines, markup, start = [], [], 0

@@ -1,8 +1,10 @@
+import json
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import pytest
 from scipy.spatial import procrustes
 
@@ -178,3 +180,11 @@ def test_a_head_is_mapped_from_its_own_slice_of_attention(vectors):
     for wrong, remedy in (({"head": 13}, "1 to 12"), ({"site": ()}, "attention site")):
         with pytest.raises(CtxvizError, match=remedy):
             replace(view, **wrong).run()
+
+
+@pytest.mark.parametrize("options", [{}, {"site": (Site(2, "attention"), Site(2, "output")), "colour": "form"}])
+def test_the_figure_is_as_plotly_s_validation_would_leave_it(options):
+    view = MapView(model=SMALL_MODEL, word=("play",), sentence=("A [[play]] on words.",), **options)
+    figure = replace(view, pin=(view.uses().uses["id"].iloc[0],)).run().figure
+    assert len(figure.frames) > 5
+    assert json.loads(go.Figure(figure.to_dict()).to_json()) == json.loads(figure.to_json())
