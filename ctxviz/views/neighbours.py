@@ -25,6 +25,7 @@ from ctxviz.figures.theme import category_styles
 from ctxviz.models.info import describe
 from ctxviz.models.sites import Site, counterpart, default_site, find_site, in_words, sites_along
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.runtime.wording import counted
 from ctxviz.views.base import Command, NavigationEntry, Result, option
 from ctxviz.views.data_view import WORD_OR_DATA, DataNeeded
 from ctxviz.views.growing import GrowingView, first_uses
@@ -206,7 +207,7 @@ class NeighboursView(GrowingView):
     def _searched(self, pool: Dataset) -> str:
         measure = "Likeness (cosine)" + ("" if self.normalise == "none" else f" of {self.normalise}d vectors")
         if self.among == "uses":
-            return f"{measure} in the full space, among {len(pool):,} uses; a source is never its own neighbour."
+            return f"{measure} in the full space, among {counted(len(pool), 'use')}; no source is its own neighbour."
         return (
             f"{measure} in the full space, among {len(pool):,} words of {pool.uses['sentence'].nunique():,} sentences "
             f"(a seeded sample beyond {MOST_WORDS_SEARCHED:,} words), outside the source's own sentence."

@@ -67,6 +67,7 @@ def test_the_map_calls_near_points_alike_only_where_they_are():
     assert "nearness says little" in said(np.hstack([noise, np.full((60, 1), 100)]))
     assert "Two distinct groups do that" in said(noise + 9 * (np.arange(60) % 2)[:, None])
     assert "the same vector" in said(np.ones((5, 4)))
+    assert "only 2 distinct vectors" in said(flat[:2])
     copies = plane(flat[[0, 1, 2, 2]])
     assert "3 distinct vectors here" in wording.cautions("pca", [copies])[0]
     assert "in the last panel" in wording.cautions("pca", [plane(flat[:4]), copies])[0]

@@ -42,6 +42,8 @@ def summary(site: Site, plane: Projection, head: int) -> str:
             f"All {len(plane.points):,} uses have the same vector {where}, so they share one place. "
             "Try another layer, other sentences, or a model that reads the context."
         )
+    if plane.distinct <= 3:
+        return f"Each point is a use. With only {plane.distinct} distinct vectors {where}, a plane shows no groups."
     # In the sense space, a word's two senses rightly take up most of the variance.
     if not in_space and plane.components and plane.distinct >= 20 and plane.components.explained[0] > _LOPSIDED:
         return (
