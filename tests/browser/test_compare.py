@@ -103,7 +103,7 @@ def test_the_keyboard_keeps_its_place_and_reaches_the_export_menu(page, server):
     settle(page)
     page.keyboard.press("Tab")
     expect(page.get_by_role("radio", name="Slide")).to_be_focused()
-    page.get_by_role("button", name="Markdown").press("Tab")
+    page.get_by_role("button", name="Methods").press("Tab")
     expect(export).to_be_focused()
     page.keyboard.press("Escape")
 
