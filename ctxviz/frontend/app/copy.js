@@ -16,6 +16,7 @@ async function copy(box) {
   } catch {
     box.focus();
     box.select();
+    box.scrollTop = 0;
     return document.execCommand("copy");
   }
 }
@@ -35,6 +36,6 @@ export default function ({ data, parentElement }) {
       button.hidden = copied;
     }
     queueMicrotask(attempt);
-    return [box, element("p", {}, button, status, data.hint)];
+    return [element("p", {}, button, status, data.hint), box];
   });
 }
