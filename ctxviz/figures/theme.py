@@ -5,7 +5,7 @@ serves on a light page, a dark page and a slide.
 """
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
@@ -92,9 +92,27 @@ def new_figure(traces: Iterable[Any] = (), **layout: Any) -> go.Figure:
     return go.Figure(list(traces), layout={"template": TEMPLATE, "height": 420, **layout})
 
 
-def quick_figure(traces: Iterable[dict[str, Any]], frames: Iterable[dict[str, Any]] = (), **layout: Any) -> go.Figure:
+def quick_figure(traces: Iterable[dict[str, Any]], frames: Sequence[dict[str, Any]] = (), **layout: Any) -> go.Figure:
     """A figure built without Plotly's slow validation. Its traces, frames and layout must use no shorthands."""
-    figure = go.Figure(list(traces), layout={"template": TEMPLATE.to_plotly_json(), **layout}, _validate=False)
-    # Every public way to give a figure frames validates them.
-    figure._frame_objs = tuple(go.Frame(frame, _validate=False) for frame in frames)
+    layout = {"template": TEMPLATE.to_plotly_json(), **layout}
+    if not frames:
+        return go.Figure(list(traces), layout=layout, _validate=False)
+    figure = AnimatedFigure(list(traces), layout=layout, _validate=False)
+    figure._frame_objs, figure._unread = tuple(go.Frame(frame, _validate=False) for frame in frames), frames
     return figure
+
+
+class AnimatedFigure(go.Figure):
+    """Plotly can write out frames that it has not validated, but not read them. So they are validated when read."""
+
+    _unread: Sequence[dict[str, Any]] = ()
+
+    @property
+    def frames(self) -> tuple[go.Frame, ...]:
+        if self._unread:
+            self._frame_objs, self._unread = self._frames_validator.validate_coerce(self._unread), ()
+        return self._frame_objs
+
+    @frames.setter
+    def frames(self, frames: Sequence[Any]) -> None:
+        self._frame_objs, self._unread = self._frames_validator.validate_coerce(frames), ()

@@ -1,4 +1,5 @@
 import json
+from copy import deepcopy
 from dataclasses import replace
 from itertools import pairwise
 
@@ -186,5 +187,6 @@ def test_a_head_is_mapped_from_its_own_slice_of_attention(vectors):
 def test_the_figure_is_as_plotly_s_validation_would_leave_it(options):
     view = MapView(model=SMALL_MODEL, word=("play",), sentence=("A [[play]] on words.",), **options)
     figure = replace(view, pin=(view.uses().uses["id"].iloc[0],)).run().figure
-    assert len(figure.frames) > 5
-    assert json.loads(go.Figure(figure.to_dict()).to_json()) == json.loads(figure.to_json())
+    written = json.loads(figure.to_json())
+    assert len(written["frames"]) > 5
+    assert json.loads(go.Figure(figure).to_json()) == written == json.loads(deepcopy(figure).to_json())
