@@ -194,3 +194,21 @@ def test_a_shortcut_that_gives_other_vectors_is_dropped_and_logged(tmp_path, mon
     assert_agrees(ctxviz.extract(DATA, model=folder, device="cpu"), ByHand(folder))
     assert load(find(folder), "cpu").plans["exact"].layout == "padded"
     assert "falls back to a slower path" in caplog.text and "packed" in caplog.text
+
+
+def test_a_model_that_magnifies_rounding_keeps_its_shortcuts(tmp_path, monkeypatch):
+    """Like Pythia, it adds a huge constant to its attention scores, which softmax then takes away."""
+
+    def rounding_otherwise(kernel, weight, bias, then, quantiser):
+        return lambda inputs: then.in_place((inputs.double() @ weight.double().T + bias).float())
+
+    monkeypatch.setattr(linears, "make_matmul", rounding_otherwise)
+    weights = load_file(save_tiny(tmp_path, "gpt_neox", seed=10) / "model.safetensors")
+    weights["layers.1.attention.query_key_value.bias"].view(4, 3, 4)[:, 1, -1] = 3e4
+    save_file({name: weight.clone() for name, weight in weights.items()}, tmp_path / "model.safetensors")
+    vectors = ctxviz.extract(DATA, model=tmp_path, device="cpu")
+    assert load(find(tmp_path), "cpu").plans["exact"].layout == "packed"
+    plain = ByHand(tmp_path)
+    ids = plain.tokenizer("the bank", return_tensors="pt").input_ids
+    expected = plain.model.double()(ids, output_hidden_states=True).hidden_states[2][0, 2].detach()
+    np.testing.assert_allclose(vectors[2, "output"][0], expected, atol=1e-2)

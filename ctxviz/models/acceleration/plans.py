@@ -3,9 +3,11 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from ctxviz.models.acceleration.executors import PerCoreExecutor
 from ctxviz.models.acceleration.int8 import CALIBRATION_SENTENCES, CHECK_SENTENCES
@@ -15,6 +17,8 @@ from ctxviz.models.forward import ExecutionPlan, ForwardRunner
 from ctxviz.models.sites import Site
 
 _log = logging.getLogger(__name__)
+_MAX_EXACT_ERROR = 1e-4
+_MAX_MAGNIFIED_ERROR = 1e-2
 _MIN_FAST_COSINE = 0.999  # of each vector
 _MIN_DRAFT_COSINE = 0.995  # of each site, as a mean over the tokens of CHECK_SENTENCES
 _BITS = {"fast": 16, "draft": 8}
@@ -89,8 +93,25 @@ class PlanSelector:
         found = self._runner.read(self._trials, list(self._expected), plan)
         pairs = [(found[site], expected) for site, expected in self._expected.items()]
         if precision == "exact":
-            return all(np.abs(a - b).max() <= 1e-4 * max(1, np.abs(b).max()) for a, b in pairs)
+            errors = np.array([_relative_error(a, b) for a, b in pairs])
+            return bool(errors.max() <= _MAX_EXACT_ERROR or (errors <= self._allowed_errors).all())
         return all(_cosines(a, b).min() >= _MIN_FAST_COSINE for a, b in pairs)
+
+    @cached_property
+    def _allowed_errors(self) -> np.ndarray:
+        """For each site. Some models magnify float32's rounding, as Pythia's huge attention scores do.
+
+        Their own code then gives other vectors when its input changes in the last bit, and a plan may stray likewise.
+        """
+        table, seeded = self._runner.network.get_input_embeddings(), torch.Generator().manual_seed(0)
+
+        def nudge(module: nn.Module, args: tuple, vectors: Tensor) -> Tensor:
+            return vectors * (1 + 2**-23 * torch.randn(vectors.shape, generator=seeded).sign()).to(vectors)
+
+        with table.register_forward_hook(nudge):
+            runs = [self._runner.read(self._trials, list(self._expected), ExecutionPlan()) for _ in range(3)]
+        noise = [max(_relative_error(run[site], own) for run in runs) for site, own in self._expected.items()]
+        return np.clip(10 * np.array(noise), _MAX_EXACT_ERROR, _MAX_MAGNIFIED_ERROR)
 
     def _draft_is_close(self, plan: ExecutionPlan) -> bool:
         """Calibrates the plan on some sentences, and checks it on others."""
@@ -109,6 +130,10 @@ class PlanSelector:
         tokens = [item._replace(positions=(at,)) for item in checked for at in item.positions]
         found, expected = (runner.read(tokens, sites, each) for each in (plan, self["exact"]))
         return all(_cosines(found[site], expected[site]).mean() >= _MIN_DRAFT_COSINE for site in sites)
+
+
+def _relative_error(found: np.ndarray, expected: np.ndarray) -> float:
+    return float(np.abs(found - expected).max() / max(1, np.abs(expected).max()))
 
 
 def _cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
