@@ -3,6 +3,8 @@
 from tests.support import ROOT, unavailable
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+# Faults in Streamlit's own markup: the rule, and a piece of the element's HTML.
+_OF_STREAMLIT = [("presentation-role-conflict", "stFileUploaderDropzo")]
 
 _LAYOUT_FAULTS = """within => {
   const all = (root, selector) => [...root.querySelectorAll(selector)].filter(node => node.checkVisibility());
@@ -56,4 +58,5 @@ def accessibility_faults(page, **options):
         f"{rule['id']}: {node['html'][:200]} {node['failureSummary'].splitlines()[1].strip()}"
         for rule in found["violations"]
         for node in rule["nodes"]
+        if not any(rule["id"] == name and mark in node["html"] for name, mark in _OF_STREAMLIT)
     ]

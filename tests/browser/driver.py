@@ -19,19 +19,6 @@ from tests.support import ROOT
 PATIENCE_MS = int(os.environ.get("CTXVIZ_TEST_PATIENCE_S", "120")) * 1000
 expect.set_options(timeout=PATIENCE_MS)
 
-# Besides Playwright's own settings, which turn off updates, health reports and safe browsing.
-_OFFLINE_FIREFOX = {
-    "network.dns.disabled": True,
-    "network.proxy.type": 0,
-    "network.trr.mode": 5,
-    "network.captive-portal-service.enabled": False,
-    "toolkit.telemetry.enabled": False,
-    "toolkit.telemetry.unified": False,
-    "browser.region.network.url": "",
-    "dom.push.connection.enabled": False,
-    "services.settings.server": "data:,#remote-settings-dummy/v1",
-}
-
 
 def free_port():
     with socket.socket() as probe:
@@ -90,20 +77,6 @@ def launch(playwright):
     return playwright.chromium.launch(
         executable_path=found, args=["--disable-quic", "--disable-gpu-compositing", "--enable-unsafe-swiftshader"]
     )
-
-
-def launch_firefox(playwright):
-    """The installed Firefox, driven over WebDriver BiDi, or None. It makes no requests of its own."""
-    names = (os.environ.get("CTXVIZ_FIREFOX", "firefox-esr"), "firefox")
-    if found := next(filter(None, map(shutil.which, names)), None):
-        return playwright.firefox.launch(
-            channel="moz-firefox",
-            executable_path=found,
-            firefox_user_prefs=_OFFLINE_FIREFOX,
-            env={**os.environ, "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # or it ignores services.settings.server
-            timeout=PATIENCE_MS,
-        )
-    return None
 
 
 def part(within, name):

@@ -7,7 +7,7 @@ import streamlit as st
 
 def elements():
     st.sidebar.write("Sidebar")
-    if st.button("Wait", key="wait"):
+    if st.button("Wait", key="wait", type="primary"):
         st.toast("Waiting")
         time.sleep(60)  # what follows is stale meanwhile
     left, right = st.columns(2)

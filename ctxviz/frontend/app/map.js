@@ -166,7 +166,8 @@ export class MapChart {
     const magnified = box.width / this.root.offsetWidth || 1;
     const scrolled = this.root.closest(STREAMLIT.main)?.scrollTop ?? 0;
     const room = (window.innerHeight - box.top) / magnified - scrolled - UNDER_THE_PLOT;
-    const least = this.height * (this.height < 500 ? 0.75 : 1);
+    // A narrow map is crowded enough, and its page is scrolled anyway.
+    const least = this.height * (this.height < 500 && !this.report.width ? 0.75 : 1);
     return Math.round(Math.max(least, Math.min(room, (1.15 * this.height * width) / this.designWidth)));
   }
 

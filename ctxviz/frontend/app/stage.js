@@ -39,6 +39,8 @@ class Stage {
     // Outside Streamlit's own tree, which is magnified while presenting.
     this.root = element("div", {
       className: "cv-deck",
+      role: "region",
+      ariaLabel: "The talk",
       tabIndex: -1,
       innerHTML: slides.map(({ html }) => html).join(""),
     });

@@ -30,8 +30,10 @@ export const STREAMLIT = {
   tableFrame: '[data-testid="stFullScreenFrame"]',
 
   button: ".stButton",
+  primaryButton: '[data-testid^="stBaseButton-primary"]',
   buttonGroup: ".stButtonGroup",
   buttonRow: ".stButtonGroup > [role]",
+  segment: '[data-variant="segmented_control"]',
   checkbox: ".stCheckbox",
   downloadButton: ".stDownloadButton",
   fileUploader: ".stFileUploader",

@@ -67,7 +67,7 @@ export class Deck {
       "nav",
       { ariaLabel: "Slides" },
       button("previous", { title: "Back (←)", ariaLabel: "Back" }, "‹"),
-      button("next", { title: "On (→)", ariaLabel: "On" }, "›"),
+      button("next", { title: "Next (→)", ariaLabel: "Next" }, "›"),
       button("notes", { title: "The speaker's notes, in a second window" }, "Notes ", "N"),
       button("fullScreen", {}, "Full screen ", "F"),
     );

@@ -20,9 +20,13 @@ import { showLayerText } from "../figures/layer_text.js";
 const LAYER_MS = 1000;
 const MOST_NUMBERED_LAYERS = 14;
 const PLOT_CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", plotGlPixelRatio: 3 };
+const WIDEST_FLOWING = 820;
 
-/** Where a 16:9 slide would be too small to read. */
-const UPRIGHT_AND_NARROW = matchMedia("(max-width: 820px) and (orientation: portrait)");
+/** The screen's width where a 16:9 slide would be too small to read, else 0. In Firefox a media query lags a resize. */
+function flowingWidth() {
+  const { clientWidth, clientHeight } = document.documentElement;
+  return clientWidth <= WIDEST_FLOWING && clientWidth < clientHeight ? clientWidth : 0;
+}
 
 /** @type {(packed: string) => Promise<Figure>} */
 const unpack = (packed) =>
@@ -84,7 +88,7 @@ export class Slide {
 
   /** Draws the slide, whether or not it is on screen, and again only if it needs another layout. */
   prepare() {
-    const width = UPRIGHT_AND_NARROW.matches ? innerWidth : 0;
+    const width = flowingWidth();
     if (this.drawn && width === this.flowingWidth) return this.drawn;
     this.flowingWidth = width;
     this.drawn = (this.drawn?.then(() => this.draw()) ?? this.draw()).catch((error) => {

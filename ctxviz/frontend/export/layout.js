@@ -2,11 +2,12 @@
 
 /** @import { Figure, PlotlyJson } from "../types.js" */
 import { find, findAll } from "../dom.js";
-import { fitted } from "../figures/fitting.js";
+import { fitted, widthForLegend } from "../figures/fitting.js";
 import { fitTable } from "../figures/table_rows.js";
 import { measureIn } from "../figures/text_width.js";
 
 const LARGEST_FIGURE_SCALE = 1.55;
+const LEAST_SCALE_FOR_A_LEGEND = 1.34; // 14-pixel type stays at 14 points
 const SLIDE_LEGEND_TYPE = 21;
 const COMFORTABLE_TABLE_TYPE = 24;
 const NARROWEST_FIGURE = 760;
@@ -74,8 +75,12 @@ export function layOut(sheet, figure) {
   const least = { width: ownWidth ?? NARROWEST_FIGURE, height: ownWidth ? ownHeight : 0.8 * ownHeight };
   const room = { width: stage.clientWidth, height: stage.clientHeight };
   let scale = Math.min(flowing ? LARGEST_FIGURE_SCALE : 1, room.width / (ownWidth ?? room.width));
-  if (isSlide) scale = Math.min(LARGEST_FIGURE_SCALE, room.width / least.width, room.height / least.height);
-  else {
+  if (isSlide) {
+    scale = Math.min(LARGEST_FIGURE_SCALE, room.width / least.width, room.height / least.height);
+    // A second row of legend would take a quarter of the panels' height.
+    const inOneRow = room.width / widthForLegend(figure, measureIn(family));
+    if (!ownWidth && inOneRow >= LEAST_SCALE_FOR_A_LEGEND) scale = Math.min(scale, inOneRow);
+  } else {
     room.height = Math.ceil(ownHeight * scale);
     stage.style.height = `${room.height}px`;
   }
@@ -92,6 +97,7 @@ export function layOut(sheet, figure) {
   /** @type {PlotlyJson} */
   const layout = {
     ...figure.layout,
+    legend: { tracegroupgap: 0, ...figure.layout.legend },
     width,
     height,
     font: { ...figure.layout.font, color, family },

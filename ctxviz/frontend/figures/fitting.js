@@ -2,16 +2,26 @@
 // legend beneath and thins the tick labels, each only where that is needed. Nothing here touches the page.
 
 /** @import { Figure, PlotlyJson } from "../types.js" */
-import { axesOf, coordinatesOf, domainOf, isTitle, itemsOf, plottingHeight, plottingWidth } from "./paper_space.js";
+import {
+  axesOf,
+  coordinatesOf,
+  domainOf,
+  isTitle,
+  itemsOf,
+  LINE,
+  lineCount,
+  plottingHeight,
+  plottingWidth,
+} from "./paper_space.js";
 import { stackPanels } from "./stacking.js";
 
 /** @typedef {(text: string) => number} Measure  The width in pixels of plain text in the figure's font. */
 
 const NARROW = 600;
-const LINE = 18;
 const BOLD = 1.07;
 const LEGEND_ROW = 29;
 const LEGEND_SYMBOL = 46;
+const MARGINS = 70;
 const COLOUR_BAR = 70;
 const NARROWEST_NUMBERED_CELL = 29;
 
@@ -64,17 +74,16 @@ export function wrapped(markup, room, measure) {
 function wrapTitles(layout, measure) {
   /** @type {PlotlyJson[]} */
   const titles = (layout.annotations ?? []).filter(isTitle);
-  const lines = (/** @type {PlotlyJson} */ title) => title.text.split("<br>").length;
   /** The pixels that each row of titles needs besides, by its height. @type {Map<number, number>} */
   const added = new Map();
   for (const title of titles) {
     const next = titles.filter(({ x, y }) => y === title.y && x > title.x).map(({ x }) => x - 0.01);
     const share = title.xanchor === "center" ? 1 : Math.min(1, ...next) - title.x;
-    const before = lines(title);
+    const before = lineCount(title);
     title.text = wrapped(title.text, (share * plottingWidth(layout)) / BOLD, measure);
-    if (lines(title) === before) continue;
+    if (lineCount(title) === before) continue;
     title.align = title.xanchor;
-    added.set(title.y, Math.max(added.get(title.y) ?? 0, LINE * (lines(title) - before)));
+    added.set(title.y, Math.max(added.get(title.y) ?? 0, LINE * (lineCount(title) - before)));
   }
   if (!added.size) return;
   const height = plottingHeight(layout);
@@ -89,15 +98,25 @@ function wrapTitles(layout, measure) {
   layout.height += addedBelow(1) + (added.get(1) ?? 0);
 }
 
+/** The traces that have an entry in the legend. @param {Figure} figure */
+function inLegend({ data, layout }) {
+  const listed = data.filter(
+    (trace) => trace.name && (trace.showlegend ?? !["heatmap", "contour"].includes(trace.type)),
+  );
+  return layout.showlegend === false || listed.length < (layout.showlegend ? 1 : 2) ? [] : listed;
+}
+
+/** The width of a figure whose legend just fits in one row. @type {(figure: Figure, measure: Measure) => number} */
+export const widthForLegend = (figure, measure) =>
+  inLegend(figure).reduce((sum, { name }) => sum + widthOf(name, measure) + LEGEND_SYMBOL, MARGINS);
+
 /**
  * @param {Figure} figure
  * @param {Measure} measure
  */
-function putLegendBeneath({ data, layout }, measure) {
-  const listed = data.filter(
-    (trace) => trace.name && (trace.showlegend ?? !["heatmap", "contour"].includes(trace.type)),
-  );
-  if (layout.showlegend === false || listed.length < (layout.showlegend ? 1 : 2)) return;
+function putLegendBeneath(figure, measure) {
+  const [{ layout }, listed] = [figure, inLegend(figure)];
+  if (!listed.length) return;
   const room = plottingWidth(layout);
   for (const trace of listed) trace.name = wrapped(trace.name, layout.width - LEGEND_SYMBOL - 8, measure);
   const widths = listed.map(({ name }) => widthOf(name, measure) + LEGEND_SYMBOL);

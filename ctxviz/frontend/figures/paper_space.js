@@ -4,6 +4,7 @@
 
 /** @typedef {[low: number, high: number]} Domain */
 
+export const LINE = 18; // pixels
 const ROOM_FOR_AN_X_AXIS = 54;
 const ROOM_FOR_A_Y_AXIS = 60;
 
@@ -32,6 +33,9 @@ export const itemsOf = (layout) => [...(layout.annotations ?? []), ...(layout.sh
 
 /** Whether an annotation stands above a panel. @param {PlotlyJson} label */
 export const isTitle = (label) => label.xref === "paper" && label.yref === "paper" && label.yanchor === "bottom";
+
+/** @param {PlotlyJson} label */
+export const lineCount = (label) => label.text.split("<br>").length;
 
 /** An estimate in pixels: Plotly settles the margins only when it draws. @param {PlotlyJson} layout */
 export const plottingHeight = ({ height, margin }) =>

@@ -4,7 +4,17 @@
 
 /** @import { Figure, PlotlyJson } from "../types.js" */
 /** @import { Domain } from "./paper_space.js" */
-import { axesOf, axisKey, coordinatesOf, domainOf, itemsOf, plottingHeight } from "./paper_space.js";
+import {
+  axesOf,
+  axisKey,
+  coordinatesOf,
+  domainOf,
+  isTitle,
+  itemsOf,
+  LINE,
+  lineCount,
+  plottingHeight,
+} from "./paper_space.js";
 
 /**
  * @typedef {object} Cell  What moves as one: a panel, or a column of panels that belong together.
@@ -44,7 +54,8 @@ export function stackPanels(figure, tallest = Infinity) {
 
   const before = plottingHeight(layout);
   const rows = Math.ceil(cells.length / across);
-  const gap = across > 1 ? BARE_GAP : GAP;
+  const titles = itemsOf(layout).filter(isTitle);
+  const gap = (across > 1 ? BARE_GAP : GAP) + LINE * (Math.max(1, ...titles.map(lineCount)) - 1);
   const nested = cells.some(({ axes }) => axes.length > 1);
   const low = !nested && data.every((trace) => ["scatter", "bar"].includes(trace.type) && trace.orientation !== "h");
   const usual = before * Math.max(...cells.map(({ y }) => extent(y)));

@@ -97,11 +97,15 @@ def _typeset(comparison: Comparison, tables: list[pd.DataFrame], pool: Dataset) 
             if pd.notna(use.sense):
                 sense = Cell(names[use.sense], colour=styles.get(use.sense, UNLABELLED).colour)
             line = Cell(marked(use.sentence, use.start, use.end, getattr(use, "parts", None), context=40))
-            rows.append((line, Cell(f"{use.activation:.2f}", number=True), *[sense] * pool.has_senses))
+            rows.append((line, Cell(_number(use.activation), number=True), *[sense] * pool.has_senses))
         values = table[["activation1", "activation2"]].iloc[0].tolist()
         opening = (
             Cell(str(table["neuron"].iloc[0]), rows=len(rows)),
-            *(Cell(f"{value:z.2f}", rows=len(rows), number=True, strong=value == max(values)) for value in values),
+            *(Cell(_number(value), rows=len(rows), number=True, strong=value == max(values)) for value in values),
         )
         blocks.append(((*opening, *rows[0]), *rows[1:]))
     return TypesetTable(header, tuple(blocks))
+
+
+def _number(value: float) -> str:
+    return f"{value:z.2f}".replace("-", "−")
