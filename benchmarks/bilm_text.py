@@ -1,4 +1,4 @@
-"""Writes the text that elmo-tiny was trained on: `python -m benchmarks.bilm_text DATA FOLDER` (20 s).
+"""Writes English text to train a biLM on: `python -m benchmarks.bilm_text DATA FOLDER` (20 s).
 
 It is SemCor's sentences, without their labels, and WordNet's definitions and examples. Any sentence that
 is also in an evaluation set is left out, and so are SemCor's with "play", among which ELMo's table finds neighbours.
