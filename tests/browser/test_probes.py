@@ -73,7 +73,8 @@ def test_a_task_says_how_long_it_takes_and_one_run_gives_every_figure(page, serv
     visit(page, page.url)
     expect(page.locator(".cv-summary")).to_have_text(gain.summary)
     drawn = next(trace for trace in traces(page, "task") if trace.get("name") == "With the mix")
-    assert drawn["x"] == gain.table.query("source == 'measured' and variant == 'mix'")["score"].tolist()
+    measured = gain.table.query("source == 'measured' and variant == 'mix'")
+    assert drawn["x"] == pytest.approx(measured["score"].tolist(), abs=0.01)
     expect(page.get_by_role("row", name="SQuAD (quoted)")).to_contain_text("85.8")
 
     page.get_by_text("Learned weights").click()

@@ -79,13 +79,13 @@ def test_the_layers_at_each_word_are_the_models_normalised(reviews):
         np.testing.assert_allclose(stored, expected, atol=0.03)
 
 
-def simulated(accuracy, seed=0):
+def simulated(accuracy, weights=(0.6, 0.3, 0.1)):
     """A task of two equally common labels, on which each run gets each example right by chance."""
-    chance = np.random.default_rng(seed)
+    chance = np.random.default_rng(0)
     examples = [Example((Text(str(i), ()),), ("ab"[i % 2],)) for i in range(700)]
     data = TaskData("T", "sentences", "label", examples[:300], [], examples[300:])
     outcomes = {
-        run: Outcome([[int(hit), 1] for hit in chance.random(400) < accuracy(run)], 1, [0.6, 0.3, 0.1], 1.0)
+        run: Outcome([[int(hit), 1] for hit in chance.random(400) < accuracy(run)], 1, list(weights), 1.0)
         for run in planned_runs(300, range(3))
     }
     return TaskScores("T", "accuracy", **summarise(data, outcomes))
@@ -110,7 +110,8 @@ def test_the_sentences_name_the_differences_that_there_are_and_no_others():
         "the baseline alone beats the model with"
         in summaries(simulated(lambda run: 0.9 - 0.2 * run.variant.at_input))[0]
     )
-    assert "no clear difference" in summaries(simulated(lambda run: 0.8))[0]
+    alike = summaries(simulated(lambda run: 0.8, weights=(0.3, 0.35, 0.35)))
+    assert "no clear difference" in alike[0] and "leans only slightly to the upper" in alike[3]
     for summary in summaries(simulated(lambda run: 0.5 if run.variant == AT_INPUT else 0.3)):
         assert "a trivial guess" in summary and "baseline" not in summary
 

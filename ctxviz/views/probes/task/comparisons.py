@@ -12,7 +12,7 @@ from ctxviz.figures.tasks import changes_figure, scores_figure
 from ctxviz.figures.typeset import Cell, TypesetTable, with_interval
 from ctxviz.views.base import Result
 from ctxviz.views.probes.task import published
-from ctxviz.views.probes.task.scores import ON_INTERVALS, ON_MODELS, TaskScores, by_task, score_table
+from ctxviz.views.probes.task.scores import DIGITS, ON_INTERVALS, ON_MODELS, TaskScores, by_task, score_table
 from ctxviz.views.site_wording import listed
 
 
@@ -78,7 +78,7 @@ def comparison_result(comparison: Comparison, tasks: Sequence[TaskScores]) -> Re
     return Result(
         title=comparison.title,
         summary=by_task({task.name: _finding(comparison, task, len(tasks)) for task in tasks}),
-        table=table,
+        table=table.round(DIGITS),
         figure=figure,
         typeset=_typeset(table, headings, with_change=comparison is GAIN),
         notes=(comparison.note, ON_INTERVALS, published.NOT_RUN),

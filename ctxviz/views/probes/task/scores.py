@@ -70,7 +70,7 @@ class TaskScores:
 
 def score_table(rows: Iterable[Mapping[str, object]]) -> pd.DataFrame:
     columns = "source task metric variant examples score score_low score_high against change change_low change_high"
-    return pd.DataFrame(list(rows), columns=columns.split()).astype({"examples": "Int64"}).round(DIGITS)
+    return pd.DataFrame(list(rows), columns=columns.split()).astype({"examples": "Int64"})
 
 
 def by_task(findings: Mapping[str, str]) -> str:

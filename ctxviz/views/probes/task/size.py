@@ -7,7 +7,7 @@ from ctxviz.analysis.tasks.variants import AT_INPUT, BASELINE
 from ctxviz.figures.tasks import size_figure
 from ctxviz.views.base import Result
 from ctxviz.views.probes.task import published
-from ctxviz.views.probes.task.scores import ON_INTERVALS, TaskScores, by_task, score_table
+from ctxviz.views.probes.task.scores import DIGITS, ON_INTERVALS, TaskScores, by_task, score_table
 from ctxviz.views.site_wording import listed
 
 _HEADINGS = {TRIVIAL: "Trivial guess", BASELINE.name: "Baseline", AT_INPUT.name: "With the mix"}
@@ -21,10 +21,11 @@ def size_result(tasks: Sequence[TaskScores]) -> Result:
     return Result(
         title="How much training data is needed?",
         summary=by_task({task.name: _finding(task, comparisons) for task in tasks}),
-        table=table,
+        table=table.round(DIGITS),
         figure=size_figure(table, _HEADINGS),
         notes=(
-            "Each seed draws its own smaller training sets; the development and test sets stay whole.",
+            "Each seed draws its own smaller training sets; the development and test sets stay whole. Smaller sets "
+            "also get fewer steps of training, which can hold their scores down.",
             ON_INTERVALS,
             published.ON_SIZE,
         ),

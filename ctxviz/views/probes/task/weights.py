@@ -15,6 +15,7 @@ from ctxviz.views.probes.task import published
 from ctxviz.views.probes.task.scores import TaskScores, by_task
 
 _PLACES = {"input": AT_INPUT.name, "output": AT_OUTPUT.name}
+_CLEAR_SHIFT = 0.2  # of the way from the middle layer to either end
 _HEADINGS = ("Heaviest layer", "Its weight, %", "Mean layer", "γ", "Score", "Trivial guess")
 
 
@@ -83,12 +84,11 @@ def _finding(task: TaskScores, tasks: int) -> str:
     if not task.beats_trivial(AT_INPUT.name, tasks):
         return "the model with the mix does not clearly beat a trivial guess, so its weights mean little"
     weights = _by_seed(task, "input")
-    side = _mean_layer(weights).sign(tasks, against=(weights.shape[1] - 1) / 2)
-    leaning = (
-        "does not clearly lean to the lower or the upper layers",
-        "leans to the upper layers",
-        "leans to the lower layers",
-    )[side]
+    mean, middle = _mean_layer(weights), (weights.shape[1] - 1) / 2
+    leaning = "does not clearly lean to the lower or the upper layers"
+    if side := mean.sign(tasks, against=middle):
+        slightly = " only slightly" * (abs(mean.mean - middle) < _CLEAR_SHIFT * middle)
+        leaning = f"leans{slightly} to the {'upper' if side > 0 else 'lower'} layers"
     favourites = set(weights.argmax(axis=1).tolist())
     favourite = f", and gives layer {favourites.pop()} the most with every seed" if len(favourites) == 1 else ""
     return f"the mix at the input {leaning}{favourite * (tasks == 1)}"
