@@ -38,6 +38,9 @@ def heads_heatmap(panels: Sequence[HeatmapPanel], measure_name: str) -> go.Figur
     turned = [HeatmapPanel(title, values.T, [cell[::-1] for cell in outlined]) for title, values, outlined in panels]
     figure = _heatmaps(turned, measure_name, "Layer {column}, head {row}: {value:.3f}", row_height=27)
     figure.update_xaxes(side="bottom")
+    for panel, axis in zip(panels, figure.select_xaxes(), strict=True):
+        if panel.outlined:  # an exported figure has no sentence above it
+            axis.title.text = f"Layer (outlined: {'the best' if len(panel.outlined) == 1 else 'tied for best'})"
     return figure.update_layout(coloraxis={"cmin": 0.5, "cmax": 1}, yaxis_title_text="Head")
 
 

@@ -33,6 +33,22 @@ def test_an_experiment_is_prepared_once_until_its_data_changes(tmp_path):
     assert prepared(view).size == first.size - 1
 
 
+def test_a_box_whose_usual_choice_is_worded_anew_is_a_new_box():
+    def script():
+        import streamlit as st
+
+        from ctxviz.ui.probes.pick import pick
+        from ctxviz.ui.state import PageState
+        from ctxviz.views.probes.view import Probes
+
+        pick(PageState(Probes), "test", "Score on", {"": st.session_state.get("usual", "Five folds")})
+
+    page = AppTest.from_function(script, default_timeout=120).run()
+    before = page.selectbox[0].id
+    page.session_state["usual"] = "Held-out examples"
+    assert page.run().selectbox[0].id != before
+
+
 def test_on_a_shared_server_cancelling_anothers_job_comes_with_a_warning(monkeypatch):
     def until_cancelled(experiment):
         with task("Measuring") as advance:

@@ -25,6 +25,7 @@ from ctxviz.views.copying import as_command, as_python
 from ctxviz.views.curves.view import CurvesView
 from ctxviz.views.links import view_at
 from ctxviz.views.map import MapView
+from ctxviz.views.methods.data import senses_sentence
 from ctxviz.views.registry import view_classes
 from ctxviz.views.senses.tags.examples import required_examples
 from ctxviz.views.senses.tags.tagging import tag_word
@@ -202,7 +203,20 @@ def test_a_paragraph_gives_the_facts_of_its_own_view(data):
     )
     for fact in facts:
         assert fact in changed and fact not in plain
+    assert "were labelled with" in plain and "heads are numbered from 1" in plain
     assert "each use with all its pairs in turn" in plain and "Wilson, E. B. (1927)" in plain
+
+
+def test_a_paragraph_counts_the_senses_and_names_those_of_one_word():
+    def said(words, senses):
+        table = pd.DataFrame({"sentence": [f"A [[{word}]] {i}." for i, word in enumerate(words)], "sense": senses})
+        return senses_sentence(ctxviz.read(table))
+
+    named = "were labelled with 2 senses: “pup” (2) and “wax” (1)."
+    assert said(["seal"] * 3, ["pup", "wax", "pup"]) == f"The uses {named}"
+    assert said(["seal"] * 4, ["pup", "wax", "pup", None]) == f"Of the uses, 3 {named}"
+    assert said(["seal", "seal", "bat"], ["a", "b", "a"]) == "The uses were labelled with 3 senses."
+    assert said(["seal"] * 2, [None, None]) == ""
 
 
 def test_a_paragraph_leaves_out_what_its_view_does_not_do(data):

@@ -118,4 +118,11 @@ def test_curves_exports_what_is_drawn_with_its_intervals(ending):
     text = export(result, ending, SheetOptions(size="page", title=False, caption=True)).decode()
     last = result.table.query("sublayer == 'activation'").iloc[-1]
     assert re.search(rf"{last['auc']:.3f} \S+{last['auc_low']:.3f}, {last['auc_high']:.3f}", text)
-    assert not re.search("attention|wesim|sublayersim|spearman", text)
+    assert not re.search("attention|wesim|sublayersim|spearman", text, re.IGNORECASE)
+    assert "AUC" in text and "tied with best" in text
+
+
+def test_the_heads_exports_say_what_their_brackets_and_outlines_are():
+    result = CurvesView(model=SMALL_MODEL, word=("bank",), show="heads").run()
+    assert "brackets are 95" in export(result, ".md", SheetOptions(size="page", title=False, caption=True)).decode()
+    assert result.figure.layout.shapes and "outlined" in result.figure.layout.xaxis.title.text

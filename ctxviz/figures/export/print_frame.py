@@ -7,8 +7,10 @@ import pandas as pd
 from ctxviz.figures.export.text_tables import from_frame
 from ctxviz.figures.typeset import TypesetTable, with_interval
 
+ON_BRACKETS = "brackets are 95% intervals"
 _INTERNAL = ("use_key", "source_id", "sentence_number")
 _OF_A_USE = ("sentence", "start", "end", "parts")
+_HEADINGS = {"sublayersim": "SubLayerSim", "wesim": "WESim", "auc": "AUC", "tied": "tied with best"}
 _LONGEST_CONSTANT = 40  # characters
 
 
@@ -31,13 +33,17 @@ def for_print(frame: pd.DataFrame, *, lift_constants: bool) -> tuple[TypesetTabl
     constants = _constants(frame) if lift_constants else {}
     table = from_frame(frame.drop(columns=list(constants)))
     numbers = [cell.number or cell.text in measures for cell in table.header]
-    header = tuple(replace(cell, text=str(cell.text).replace("_", " ")) for cell in table.header)
+    header = tuple(replace(cell, text=_heading(str(cell.text))) for cell in table.header)
     header, *rows = (
         tuple(replace(cell, number=number) for cell, number in zip(row, numbers, strict=True))
         for row in (header, *table.blocks[0])
     )
-    said = [f"{name.replace('_', ' ')}: {value}" for name, value in constants.items()]
-    return TypesetTable(header, (tuple(rows),)), said + ["brackets are 95% intervals"] * bool(measures)
+    said = [f"{_heading(name)}: {value}" for name, value in constants.items()]
+    return TypesetTable(header, (tuple(rows),)), said + [ON_BRACKETS] * bool(measures)
+
+
+def _heading(column: str) -> str:
+    return " ".join(_HEADINGS.get(word, word) for word in column.split("_"))
 
 
 def _constants(frame: pd.DataFrame) -> dict[str, str]:

@@ -19,7 +19,7 @@ from ctxviz.views.curves.options import CurvesOptions, Section
 from ctxviz.views.curves.summary import MOST_PAIRS_FOR_PCA
 from ctxviz.views.methods.base import Methods
 from ctxviz.views.methods.compare import PATCHING, SENSE_EFFECT, SIMILARITIES, patched_sites
-from ctxviz.views.methods.data import uses_sentences
+from ctxviz.views.methods.data import senses_sentence, uses_sentences
 from ctxviz.views.methods.intervals import STUDENT, WILSON, jackknife_rule, jackknife_sentences, ties_sentence
 from ctxviz.views.methods.models import normalise_sentence, space_sentence
 
@@ -78,6 +78,7 @@ def _similarities(view: CurvesOptions, result: Result) -> Methods:
         data=uses_sentences(view, first.data),
         analysis=(
             normalise_sentence(view.normalise) * (view.show != "steps"),  # a step is between the vectors as they are
+            senses_sentence(first.data) * ("auc" in measures),
             *dict.fromkeys(_DEFINITIONS.get(name, "") for name in measures),
             *_averaging(view, first, measures),
             _baseline(first) if view.show == "baseline" else _PROCEDURES.get(view.show, ""),
@@ -142,7 +143,8 @@ def _heads(view: CurvesOptions, result: Result) -> Methods:
         data=uses_sentences(view, data),
         analysis=(
             normalise_sentence(view.normalise),
-            "A head’s vector is its slice of “attention”.",
+            senses_sentence(data),
+            "A head’s vector is its slice of “attention”; heads are numbered from 1.",
             _DEFINITIONS["auc"],
             _pairs_sentence(view, data, pairs),
             held_out * bool(result.table["rank"].notna().any()),
@@ -169,7 +171,7 @@ def _patching(view: CurvesOptions, result: Result) -> Methods:
     return Methods(
         sites={view.model: patched_sites(view.info, "attention", "activation")},
         data=uses_sentences(view, data),
-        analysis=(PATCHING, sample, heads, *on_sense),
+        analysis=(senses_sentence(data), PATCHING, sample, heads, *on_sense),
         intervals=f"{jackknife_rule('within each kind of pair', STUDENT)} {ties_sentence('Parts')}",
         precision="exact",
     )

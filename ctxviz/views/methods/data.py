@@ -53,6 +53,19 @@ def uses_sentences(view: DataView, data: Dataset, opening: str = "The data were"
     return " ".join(filter(None, sentences))
 
 
+def senses_sentence(data: Dataset) -> str:
+    """How many senses the labelled uses have. A word's few senses are named, with their sizes."""
+    if not data.has_senses:
+        return ""
+    sizes = data.uses.groupby(["word", "sense"], sort=False, observed=True).size()
+    labelled = int(sizes.sum())
+    which = "The uses" if labelled == len(data) else f"Of the uses, {labelled:,}"
+    named = ""
+    if data.uses["word"].nunique() == 1 and len(sizes) <= _MOST_NAMED:
+        named = f": {listed([f'“{sense}” ({size:,})' for (_, sense), size in sizes.items()])}"
+    return f"{which} were labelled with {counted(len(sizes), 'sense')}{named}."
+
+
 def from_python_sentence(view: DataView) -> str:
     """A Dataset does not record how it came about."""
     return _FROM_PYTHON * is_registered(view.data)

@@ -11,7 +11,7 @@ from ctxviz.figures.export import text_tables
 from ctxviz.figures.export.folding import folded, folded_if_crowded
 from ctxviz.figures.export.formats import OF_ONE_SLIDE, drawn
 from ctxviz.figures.export.latex import latex
-from ctxviz.figures.export.print_frame import for_print
+from ctxviz.figures.export.print_frame import ON_BRACKETS, for_print
 from ctxviz.figures.export.sheet import SIZES, SheetOptions, Size
 from ctxviz.figures.export.slide import OF_EVERY_LAYER, Picture, Slide, placed_cells
 from ctxviz.figures.typeset import TypesetTable
@@ -87,7 +87,9 @@ def export(result: Result, ending: str, look: SheetOptions) -> bytes:
 
 def _as_text(result: Result, ending: str, look: SheetOptions) -> str:
     if result.typeset:
-        table, about = result.typeset, [result.caption]
+        table = result.typeset
+        has_intervals = any(place.cell.number and " [" in str(place.cell.text) for place in placed_cells(table))
+        about = [result.caption, ON_BRACKETS * has_intervals]
     else:
         table, lifted = for_print(result.table if result.shown is None else result.shown, lift_constants=look.caption)
         about = [result.caption, *lifted]

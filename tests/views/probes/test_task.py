@@ -96,6 +96,16 @@ def summaries(task):
     return [result.summary for result in (*results, weights_result([task]), size_result([task]))]
 
 
+def test_the_share_of_errors_saved_is_given_only_for_a_clear_change():
+    def share(accuracy):
+        measured, quoted = comparison_result(COMPARISONS["gain"], [simulated(accuracy)]).typeset.blocks
+        assert quoted[0][-1].text == "25%"
+        return measured[0][-1].text
+
+    assert share(lambda run: 0.8) == "unclear"
+    assert share(lambda run: 0.6 if run.variant == BASELINE else 1.0) == "100%"
+
+
 def test_the_sentences_name_the_differences_that_there_are_and_no_others():
     gain, layers, place, weights, size = summaries(
         simulated(lambda run: {BASELINE: 0.6, LAST_LAYER: 0.7}.get(run.variant, 0.9))

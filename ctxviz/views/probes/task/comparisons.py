@@ -112,7 +112,7 @@ def _finding(comparison: Comparison, task: TaskScores, tasks: int) -> str:
 
 
 def _typeset(table: pd.DataFrame, headings: dict[str, str], *, with_change: bool) -> TypesetTable:
-    """The change is given as in the paper: in points, and as a share of the baseline's errors."""
+    """The change is given as in the paper: in points, and unless it may be none, as a share of the errors."""
     blocks: dict[str, list[tuple[Cell, ...]]] = {}
     for (source, task, metric), rows in table.groupby(["source", "task", "metric"], sort=False):
         by_variant = {row.variant: row for row in rows.itertuples()}
@@ -120,7 +120,8 @@ def _typeset(table: pd.DataFrame, headings: dict[str, str], *, with_change: bool
         if with_change:
             mix, errors = by_variant[AT_INPUT.name], 100 - by_variant[BASELINE.name].score
             numbers.append(with_interval(mix.change, mix.change_low, mix.change_high, digits=1))
-            numbers.append(f"{mix.change / errors:.0%}".replace("-", "−") if errors else "–")
+            share = f"{mix.change / errors:.0%}".replace("-", "−") if errors else "–"
+            numbers.append("unclear" if errors and mix.change_low <= 0 <= mix.change_high else share)
         name = f"{task} (quoted)" if source == "quoted" else f"{task}, {metric}"
         blocks.setdefault(source, []).append((Cell(name), *(Cell(text, number=True) for text in numbers)))
     names = [*headings.values(), *["Change", "Fewer errors"] * with_change]
