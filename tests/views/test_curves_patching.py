@@ -12,6 +12,7 @@ from ctxviz.extraction.request import ExtractionRequest, targets_of
 from ctxviz.models.parts import sublayer_parts
 from ctxviz.models.sites import Site
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.views.curves.patching import heads_finding
 from ctxviz.views.curves.view import CurvesView
 from tests.models.plain_hooks import PlainHooks
 from tests.support import SMALL_MODEL
@@ -59,6 +60,18 @@ def test_the_mean_effect_on_sense_is_that_of_plain_transformers(monkeypatch):
     assert rows["sense_effect"]["same-sense"].isna().all()
     drawn = next(line for line in result.figure.data if line.name == "effect on sense" and line.mode == "lines+markers")
     np.testing.assert_allclose(drawn.y, expected[::2], atol=1e-3)
+
+
+def test_the_best_heads_are_set_beside_their_effect_within_a_sense():
+    def said(*same):
+        rows = [("cross-sense", "best heads", 0.36), ("cross-sense", "random heads", 0.13)]
+        rows += [("same-sense", "best heads", effect) for effect in same]
+        table = pd.DataFrame(rows, columns=["pairs", "patched", "effect"])
+        return heads_finding(table.assign(effect_low=table["effect"] - 0.07, effect_high=table["effect"] + 0.07), 20)
+
+    assert said().endswith("36% of the way, and random ones 13%.")
+    assert said(0.35).endswith("moves 35% with the best, so this may be context, not sense.")
+    assert said(0.1).endswith("moves less with the best, 10%.")
 
 
 def test_one_sense_has_nothing_to_patch(tmp_path):

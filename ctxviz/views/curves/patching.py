@@ -135,9 +135,21 @@ def _summary(
         summary += f". {against_control(np.corrcoef(means[_CROSS].value, means[_SAME].value)[0, 1])}"
     if on_sense is not None:
         summary += f". The effect on sense is {_largest(parts, on_sense)}"
+    return f"{summary}. {heads_finding(table, size)}"
+
+
+def heads_finding(table: pd.DataFrame, size: int) -> str:
+    """The effect of the best heads, beside both of its controls."""
     best, random = (_across_senses(table, name).iloc[0] for name in ("best heads", "random heads"))
     heads, control = (f"{size} heads together move", "random ones") if size > 1 else ("head moves", "a random one")
-    return f"{summary}. The best {heads} a held-out pair {best:z.0%} of the way, and {control} {random:z.0%}."
+    said = f"The best {heads} a held-out pair’s vector {best:z.0%} of the way, and {control} {random:z.0%}."
+    by_kind = table[table["patched"] == "best heads"].set_index("pairs")
+    if _SAME not in by_kind.index:
+        return said
+    same = by_kind.loc[_SAME]
+    if by_kind.loc[_CROSS]["effect_low"] > same["effect_high"]:
+        return f"{said} A same-sense pair moves less with the best, {same['effect']:z.0%}."
+    return f"{said} A same-sense pair moves {same['effect']:z.0%} with the best, so this may be context, not sense."
 
 
 def against_control(correlation: float) -> str:
@@ -168,7 +180,7 @@ def _notes(traced: TracedPairs, mean: Estimate, table: pd.DataFrame) -> list[str
         f"the other that its last output moves. Pairs are a seeded sample of uses written alike; "
         f"bands are 95% intervals about {about}.",
         "Heads are ranked by a gradient estimate on one half of the pairs, and patched exactly on the other half. "
-        f"Ranked on all pairs and patched alone, the first are {first}.",
+        f"Ranked on all pairs and patched alone, the first (as layer.head) are {first}.",
     ]
     if "sense_effect" in traced.sublayers:
         notes.append(
