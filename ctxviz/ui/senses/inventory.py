@@ -1,7 +1,7 @@
 """The Inventory step: name, define, merge, split and add a word's senses, above their summary."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -37,10 +37,11 @@ def show_inventory(session: AnnotationSession) -> None:
     examples = an_example_of_each(session.uses, session.snapshot)
     with st.container(gap="xsmall"):
         styles, sizes = label_styles(session.snapshot), Counter(label.name for label in session.snapshot.labels)
-        for sense in _listed(senses):
+        shown = _listed(senses)
+        for sense in shown:
             _show_sense(session, sense, examples.get(sense.id), styles[sense.name].colour, sizes[sense.name])
         _new_sense(session)
-    starting_points(session)
+    starting_points(session, shown)
     if senses:
         with guarded():
             _show_summary(session)
@@ -151,8 +152,8 @@ def _new_sense(session: AnnotationSession) -> None:
         st.space(75)
 
 
-def starting_points(session: AnnotationSession) -> None:
-    """Lists of senses to start from. They add senses only: no use gets a label."""
+def starting_points(session: AnnotationSession, shown: Sequence[Sense] = ()) -> None:
+    """Lists of senses to start from, and the WordNet links of those `shown`. No use gets a label."""
     view, inventory = session.view, session.snapshot.inventory
     wordnet = find_wordnet() if view.language == "en" else None
     in_data = senses_in_data(view.data, session.word, view.language, wordnet)
@@ -165,8 +166,33 @@ def starting_points(session: AnnotationSession) -> None:
             if view.step == "inventory" and view.language == "en":
                 text.notes(["To start from WordNet's senses, get WordNet on the Data page."])
         elif listed := senses_in_wordnet(wordnet, session.word):
-            with st.popover("Add from WordNet", disabled=not session.annotator):
-                _wordnet_form(session, listed)
+            if missing := [sense for sense in listed if not inventory.find_key(sense.key)]:
+                with st.popover("Add from WordNet", disabled=not session.annotator):
+                    _wordnet_form(session, missing)
+            if shown:
+                with st.popover("Link to WordNet", disabled=not session.annotator, key="senses-links"):
+                    for sense in shown:
+                        _link_box(session, sense, listed)
+
+
+def _link_box(session: AnnotationSession, sense: Sense, listed: list[ListedSense]) -> None:
+    names = {each.key: f"{each.name}: {each.definition}" for each in listed}
+    keys = list(dict.fromkeys(["", *names, sense.key]))
+    field = f"senses-link-{sense.id}-{sense.key}"  # follows an undo or a colleague's change, like `_field`
+
+    def link() -> Outcome:
+        key, st.session_state[field] = st.session_state[field], sense.key
+        return session.editor.link(sense.id, key, {each.key: each.definition for each in listed})
+
+    st.selectbox(
+        text.label(sense.name),
+        keys,
+        index=keys.index(sense.key),
+        format_func=lambda key: names.get(key, key or "Not linked"),
+        key=field,
+        on_change=as_callback(link),
+        width=620,
+    )
 
 
 def _wordnet_form(session: AnnotationSession, listed: list[ListedSense]) -> None:

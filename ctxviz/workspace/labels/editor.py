@@ -1,7 +1,7 @@
 """The changes that one annotator can make to one word. Each call is one stored action, undone as a whole."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -180,6 +180,20 @@ class LabelEditor:
             if definition.strip() != value["definition"]:
                 action.set(record, value | {"definition": definition.strip()})
             action.outcome.description = f"Defined “{value['name']}”"
+        return action.outcome
+
+    def link(self, sense: str, key: str, glosses: Mapping[str, str]) -> Outcome:
+        """Give a sense this WordNet key, or with "" none. A definition that is only a gloss follows the key."""
+        with self._action() as action:
+            record, value = _sense_record(action, sense)
+            if (other := action.inventory.find_key(key)) not in (None, record.key):
+                name = action.inventory.name(str(other))
+                raise CtxvizError(f"“{name}” is linked to that WordNet sense already. Merge the two, or unlink it.")
+            if key != (former := value.get("key", "")):
+                own = "" if value["definition"] == glosses.get(former) else value["definition"]
+                action.set(record, value | {"key": key, "definition": own or glosses.get(key, "")})
+            name = value["name"]
+            action.outcome.description = f"Linked “{name}” to {key}" if key else f"Unlinked “{name}” from WordNet"
         return action.outcome
 
     def merge(self, sense: str, into: str) -> Outcome:

@@ -240,3 +240,20 @@ def test_whatever_two_people_do_neither_loses_a_label_to_the_other(turns):
         assert len({sense.name for sense in now.inventory.senses}) == len(now.inventory.senses)
         assert all(map(now.inventory.current, now.inventory.values))
         assert {label.name for label in now.labels} <= {sense.name for sense in now.inventory.senses}
+
+
+def test_a_sense_is_linked_to_one_wordnet_sense_and_keeps_its_own_definition():
+    slope, firm = "bank%1:17:01::", "bank%1:14:00::"
+    ANN.add_senses([("river", ""), ("money", "lends")])
+    glosses = {slope: "a slope", firm: "a firm"}
+    ANN.link(sense("river"), firm, glosses)
+    ANN.link(sense("river"), slope, glosses)
+    ANN.link(sense("money"), firm, glosses)
+    linked = [("river", "a slope", slope), ("money", "lends", firm)]
+    assert [each[1:] for each in snapshot().inventory.senses] == linked
+    with pytest.raises(CtxvizError, match="“river” is linked"):
+        BO.link(sense("money"), slope, glosses)
+    BO.link(sense("river"), "", glosses)
+    assert snapshot().inventory.find_key(slope) is None
+    BO.undo()
+    assert [each[1:] for each in snapshot().inventory.senses] == linked
