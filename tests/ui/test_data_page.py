@@ -77,3 +77,14 @@ def test_a_refused_name_leaves_its_field_and_removing_for_good_says_what_stays()
     datasets.delete(second)
     shown = text_of(page.run())
     assert shown.count("was deleted") == 1 and "The sentences of 1 labelled use stay" in shown
+
+
+def test_getting_wordnet_keeps_ones_own_data_and_word_open(tmp_path):
+    own = datasets.store(open_data(["A bat flew.", "The bank shut."]), name="Mine")
+    (folder := tmp_path / "dict").mkdir()
+    (folder / "index.sense").write_text("bat%1:05:00:: 00000000 1 0\n")
+    for part in ("noun", "verb", "adj", "adv"):
+        (folder / f"data.{part}").write_text('00000000 05 n 01 bat 0 000 | a mammal; "the bat hung there"\n')
+    page = data_page("Path", data=own, word="bank").text_input("Path-0").set_value(str(folder)).run()
+    shown = text_of(next(button for button in page.button if button.label == "Import").click().run())
+    assert "now offered on the Senses page" in shown and "“bank” in Mine" in shown

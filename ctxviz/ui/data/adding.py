@@ -9,15 +9,17 @@ import streamlit as st
 from ctxviz.data.catalogue import CATALOGUE, is_downloaded
 from ctxviz.data.decoding import well_formed
 from ctxviz.data.files import changes_of, uploaded
+from ctxviz.data.formats import wordnet_examples
 from ctxviz.data.read import PendingImport, existing_path
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.ui import text
-from ctxviz.ui.data.dataset_list import item_row, show_announcement
+from ctxviz.ui.data.dataset_list import announce, item_row, show_announcement
 from ctxviz.ui.data.preview import offer_import
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.state import PageState
 from ctxviz.views.sources import import_source
+from ctxviz.workspace import datasets
 
 _FORMATS = (
     "A table of uses or pairs (CSV, Excel, JSON, Parquet), a concordance, text (plain, Word, PDF, HTML, TEI, "
@@ -50,9 +52,17 @@ def show_adding(state: PageState[Any]) -> bool:
         st.session_state.pop("pending source", None)
     if data_id:
         st.session_state["imports"] += 1
-        state.set(data=data_id)
+        if _is_wordnet(data_id) and datasets.find(state.view.data):  # wanted for its senses, in the midst of work
+            announce("WordNet's senses are now offered on the Senses page. Its examples are under Data in the sidebar.")
+        else:
+            state.set(data=data_id)
         st.rerun()
     return pending is not None
+
+
+def _is_wordnet(data_id: str) -> bool:
+    stored = datasets.find(data_id)
+    return stored is not None and stored.credit.startswith(wordnet_examples.NAME)
 
 
 def _files(key: str) -> PendingImport | None:
