@@ -44,7 +44,14 @@ def dating_examples(rows: np.ndarray, years: np.ndarray, confidence: np.ndarray)
     return [*((int(row), "earlier") for row in earlier), *ends, *((int(row), "later") for row in later)]
 
 
-def typical_examples(rows: np.ndarray, groups: np.ndarray, confidence: np.ndarray) -> list[tuple[int, str]]:
-    """For data with no dates: the surest of these rows in each group."""
-    surest = pd.Series(confidence[rows], index=rows).groupby(groups[rows]).idxmax()
+def typical_examples(
+    rows: np.ndarray, groups: np.ndarray, confidence: np.ndarray, points: np.ndarray
+) -> list[tuple[int, str]]:
+    """For data with no dates: of these rows in each group, the sure one nearest to their mean, else the likeliest.
+
+    Confidence alone would pick the uses that a person checked, and Review has people check the least typical.
+    """
+    nearness = pd.Series(points[rows] @ points[rows].mean(axis=0)).rank().to_numpy()
+    merit = np.where(confidence[rows] >= SURE, 1 + nearness, confidence[rows])
+    surest = pd.Series(merit, index=rows).groupby(groups[rows]).idxmax()
     return [(int(row), "surest") for row in surest]

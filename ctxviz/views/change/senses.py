@@ -89,6 +89,8 @@ def word_senses(view: ChangeOptions) -> WordSenses:
     _check_groups(uses.groups[rows], word)
     keys = [name for name in styles if name in set(senses.iloc[rows])]
     notes = [f"Senses are {ORIGINS[origin]}."]
+    if origin in ("labels", "tags") and (in_bulk := int((labels.notna() & ~people["single"]).iloc[rows].sum())):
+        notes[0] += f" {in_bulk:,} of {len(rows):,} were labelled in bulk, as by accepting a cluster, not one by one."
     if not kept.all():
         notes.append(f"Left out for having no sense: {counted(int((~kept).sum()), 'use')} of {len(kept):,}.")
     if not upheld.all():

@@ -119,10 +119,10 @@ class WordChange:
         rules = [rule, *self._about_doubtful_uses()] if dated else []
         sampled = ("Earlier or later uses may lie outside the sample.",) if dated and self.uses.is_sample else ()
         return Result(
-            title=f"{'Earliest and latest' if dated else 'Surest'} uses of each sense of “{self.word}”",
+            title=f"{'Earliest and latest' if dated else 'Typical'} uses of each sense of “{self.word}”",
             summary=self._dates_in_words()
             if dated
-            else "The data has no dates, so these are each group’s surest uses.",
+            else "The data has no dates, so these are each group’s most typical sure uses, or else its likeliest.",
             table=table.drop(columns=["use_key", "source"]),
             typeset=TypesetTable(header, tuple(blocks)),
             notes=(self.found.notes[0], *rules, *sampled),
@@ -139,7 +139,7 @@ class WordChange:
         for sense in self.shown:
             rows = np.flatnonzero(found.senses == sense)
             dating = dating_examples(rows, self._years, found.confidence)
-            picks += dating or typical_examples(rows, self.uses.groups, found.confidence)[:MAPS_DRAWN]
+            picks += dating or typical_examples(rows, self.uses.groups, found.confidence, found.points)[:MAPS_DRAWN]
         rows = np.array([row for row, _ in picks])
         about = {
             "sense": [found.keys[sense] for sense in found.senses[rows]],
@@ -216,7 +216,7 @@ class WordChange:
         group = f"{grouping.column} {group}" if len(group) < 4 else group
         if not grouping.ordered:
             how = "belongs to" if change.trend == "only" else "is commoner in"
-            return f"“{name}” {how} {group}: {there} of its uses, against {elsewhere} elsewhere."
+            return f"“{name}” {how} {group}: {there} of the uses there, against {elsewhere} elsewhere."
         verb = {"gained": "was gained", "lost": "was lost"}.get(change.trend, change.trend)
         since = f"in {group}" if len(change.groups) == 1 else f"from {group.partition('–')[0]} on"
         return f"“{name}” {verb}: {elsewhere} of uses before, {there} {since}."

@@ -8,6 +8,7 @@ import pytest
 
 import ctxviz
 from ctxviz.analysis.change import ranking
+from ctxviz.analysis.change.examples import typical_examples
 from ctxviz.views.change.view import ChangeView
 from ctxviz.views.change.word import WordChange
 from ctxviz.views.sources import import_source
@@ -177,8 +178,16 @@ def test_senses_come_from_labels_else_the_data_else_clusters(home, view, tmp_pat
     editor.label(view.uses().uses, mode="bulk", name="<b>any</b>")
     result = view.run()
     assert set(result.table["sense"]) == {"<b>any</b>"} and "have one sense, in every group" in result.summary
+    editor.label(view.uses().uses[:3], mode="single", name="<b>any</b>")
+    assert f"{len(view.uses()) - 3} of {len(view.uses())} were labelled in bulk" in view.run().notes[0]
     assert "<b>any" not in result.figure.layout.annotations[0].text
     assert WordChange(replace(view, senses="data")).found.origin == "data"
+
+
+def test_a_checked_stray_is_not_the_example_of_its_sense():
+    points = np.array([[0, 1], [1, 0], [0.8, 0.6], [0.8, 0.6], [1, 0]])
+    confidence, groups = np.array([1, 0.99, 0.95, 0.2, 0.3]), np.array([0, 0, 0, 1, 1])
+    assert [row for row, _ in typical_examples(np.arange(5), groups, confidence, points)] == [2, 4]
 
 
 def test_the_maps_put_each_use_once_in_its_groups_panel(view):
