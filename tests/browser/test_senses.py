@@ -89,6 +89,18 @@ def test_clusters_become_senses_that_can_be_edited_and_used_on_the_map(server, p
         expect(page.locator(".cv-map .legend")).to_contain_text(name)
 
 
+def test_a_number_field_that_the_browser_draws_late_keeps_its_value(server, page, bat):
+    held = []
+    page.route(re.compile("NumberInput"), lambda route: held.append(route))
+    page.goto(bat.link(server, annotator="Ann", step="files", sample=20))
+    expect(page.get_by_text("A row for each label")).to_be_visible()
+    page.locator(".st-key-senses-header").get_by_text("Inventory", exact=True).click()
+    expect(page.get_by_text("has no senses yet")).to_be_visible()
+    (script,) = held
+    script.continue_()
+    expect(page.get_by_label("Uses in the blind sample", exact=True)).to_have_value("20")
+
+
 def test_the_map_and_the_concordance_are_linked_both_ways(server, page, bat):
     bat.add_senses("animal", "club")
     visit(page, bat.link(server, annotator="Ann", step="concordance"))
