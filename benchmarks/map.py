@@ -31,13 +31,13 @@ from tests.support import SHARED_DATA
 
 SIZES = (500, 5_000, 20_000)
 HOME = Path(tempfile.gettempdir()) / "ctxviz-benchmark-map"
-# From the slider's input until the browser has painted the next picture.
+# From the slider's input until the browser has painted the next picture, be it Plotly's or a sketch of the points.
 _STEP = """async index => {
   const root = document.querySelector('.cv-map'), slider = root.querySelector('input'), began = performance.now();
   const drawn = new Promise(done => root.querySelector('.cv-map-plot').once('plotly_react', done));
   slider.value = index;
   slider.dispatchEvent(new Event('input'));
-  await drawn;
+  if (!root.querySelector('.cv-point-sketch')) await drawn;
   await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
   return (performance.now() - began) / 1000;
 }"""

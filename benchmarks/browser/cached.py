@@ -7,7 +7,16 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page
 
 from benchmarks.browser.growing import uncached
-from benchmarks.browser.timing import WARMING, load_model, new_page, open_page, pick, row, until_redrawn
+from benchmarks.browser.timing import (
+    WARMING,
+    load_model,
+    new_page,
+    open_page,
+    pick,
+    row,
+    until_redrawn,
+    wait_until_idle,
+)
 from ctxviz.views.data_view import DataView
 from ctxviz.views.sources import import_source
 from tests.browser.driver import Server, settle, visit
@@ -40,6 +49,9 @@ def measure(browser: Browser, home: Path) -> None:
             page.wait_for_function("document.querySelector('.cv-map-player:not([inert])')", polling=25)
             every_layer.append(time.perf_counter() - began)
             note("to Map, first time for the word", first_map)
+            if word == WORDS[0]:  # a Map has the server start UMAP's process, a moment later
+                page.wait_for_timeout(3000)
+                wait_until_idle(server)
             note("to Curves again", open_page(page, "Curves"))
             note("to Compare, first time for the word", open_page(page, "Compare"))
             note("to Neighbours again", open_page(page, "Neighbours"))

@@ -76,6 +76,6 @@ def wait_at_rest(page):
     page.wait_for_function(
         """() => {
           const { frames } = document.querySelector('.cv-map').chart;
-          return frames.shown === frames.poses.get(frames.name);
+          return frames.shown === frames.poses.get(frames.name) && !frames.sketch.canvas.isConnected;
         }"""
     )

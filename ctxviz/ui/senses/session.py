@@ -63,6 +63,8 @@ class AnnotationSession:
         vars(part).pop("analysis", None)
         part.view, part.data = view, data.take((data.uses["word"] == self.word).to_numpy())
         part.uses = part.data.uses
+        if part.uses.empty:
+            raise CtxvizError(f"None of them is a use of “{self.word}” in that spelling.")
         return part
 
     @property
