@@ -41,6 +41,8 @@ _STEP = """async index => {
   await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
   return (performance.now() - began) / 1000;
 }"""
+# WebGL in software is still drawing when Plotly has finished, and holds up the next few pictures.
+_PAINTED = "async () => { for (let i = 0; i < 10; i++) await new Promise(requestAnimationFrame); }"
 
 
 def every_word() -> Dataset:
@@ -75,6 +77,7 @@ def step_times(page: Page) -> list[float]:
     for index in (1, 2, 3, 2, 1):
         seconds.append(page.evaluate(_STEP, index))
         chart.wait_at_rest(page)
+        page.evaluate(_PAINTED)
     return seconds
 
 
