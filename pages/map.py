@@ -24,7 +24,7 @@ above_the_map = st.container()
 
 def patience(view: MapView) -> float:
     """The seconds that the chosen layer waits for the others."""
-    if state.is_repeat and view.method == "pca":  # the stage before is on screen, and its layers must not go meanwhile
+    if state.is_repeat and (view.method == "pca" or view.first):  # a map is on screen, so there is no hurry
         return math.inf
     # Any layer but the usual one turns when the others come.
     return 0.08 if not chart_is_on_screen() and view.site[0].layer == default_site(view.info.sites).layer else 0.5
@@ -34,7 +34,7 @@ def show_map(view: MapView) -> None:
     partial, waiting = view.first > 0, not view.first and view.waits_for_umap()
     # UMAP would lay every stage out anew.
     shown = replace(view, method="pca") if partial or waiting else view
-    result = shown.run(patience=patience(shown))
+    result = shown.run(patience=patience(view))
     if shown != view:
         until = "every use is read" if partial else "UMAP has started"
         result = replace(result, title=f"{result.title}, by PCA until {until}")

@@ -32,7 +32,7 @@ class PageState(Generic[V]):
         self._options = options_of(view_class)
         self._page = view_class.__name__
         self._notices = st.container()
-        self.is_repeat: bool = st.session_state.pop("repeating", False)  # see `run_again`
+        self.is_repeat: bool = st.session_state.pop("repeating", False)  # see `mark_repeat`
         earlier, st.session_state["notices"] = st.session_state.get("notices", []), []
         for text in earlier if self.is_repeat else ():
             self.notice(text)
@@ -188,9 +188,14 @@ class PageState(Generic[V]):
 
 
 def run_again() -> NoReturn:
-    """Run the page again because it has more to show. The user has done nothing, so its notices stay."""
-    st.session_state["repeating"] = True
+    """Run the page again because it has more to show."""
+    mark_repeat()
     st.rerun()
+
+
+def mark_repeat() -> None:
+    """The page's next run is not the user's doing, so its notices stay."""
+    st.session_state["repeating"] = True
 
 
 def _went_back_or_forward() -> bool:

@@ -43,16 +43,24 @@ def test_pages_grow_with_live_controls_and_nothing_to_keep_until_another_word_ca
     expect(page.get_by_role("button", name="Accept").first).to_be_disabled()
     expect(page.get_by_role("button", name="CSV")).to_have_count(0)
     for title in ("Curves", "Neighbours", "Map"):
-        part(page, "pageLink").filter(has_text=title).first.click()
+        if title == "Map":  # as a new visit, which takes the work up
+            page.goto(server.link("map", data=view.data, word="bank", limit=0, mistake=1))
+        else:
+            part(page, "pageLink").filter(has_text=title).first.click()
         expect(page.locator(_FIGURES[title]).first).to_be_visible()
         expect(line).to_have_text(re.compile(rf"Partial: from the first [\d,]+ of {_MANY:,} uses"))
         for name in ("Export", "Add to"):
             expect(page.get_by_role("button", name=name)).to_be_disabled()
         expect(page.locator(".cv-summary")).to_have_count(0)
 
+    first = set(map_driver.points(page))
+    page.wait_for_function(
+        "count => document.querySelectorAll('.cv-map .scatterlayer .point').length > count", arg=len(first)
+    )
+    expect(page.get_by_text("Part of the link was left out")).to_be_visible()
     drawn = set(map_driver.points(page))
     order = view.uses().uses["id"].to_numpy()[view.stages().order]
-    assert drawn == set(order[: len(drawn)])
+    assert first < drawn == set(order[: len(drawn)])
     page.get_by_role("button", name="activation").click()
     map_driver.wait_for_title(page, "activation")
     expect(line).to_be_visible()

@@ -9,6 +9,7 @@ from ctxviz.ui import text
 from ctxviz.ui.components.map import MapEvent, clear_selection, has_reported, map_chart
 from ctxviz.ui.concordance import concordance
 from ctxviz.ui.map.controls import State, look_controls
+from ctxviz.ui.state import mark_repeat
 from ctxviz.views.map.view import MOST_PINS, MapResult
 from ctxviz.views.sources import open_source
 
@@ -20,6 +21,8 @@ def show_chart(state: State, data: Dataset, result: MapResult, *, provisional: b
     """A `provisional` map is drawn again once it is on screen. A `partial` one has only some of the uses in `data`."""
 
     def on_change(event: MapEvent) -> None:
+        if event == MapEvent(event.selected):  # the map only says that it is drawn, or how wide it is
+            mark_repeat()
         if event.layer is not None:
             _move_to(state, event.layer)
         if event.clicked is not None:
