@@ -26,16 +26,16 @@ def finding(hits: pd.DataFrame, pool: pd.DataFrame, column: str, names: Mapping[
         return "the neighbours have the same vector as their source, so their order means nothing"
     if column not in pool or pool[column].nunique() < 2 or hits[column].isna().all():
         return f"{_overlap(hits)} ({cosines})"
-    parts = []
+    parts, alone = [], set(hits["query"]) == {LETTERS[0]}
     for letter, own in hits.groupby("query")[column]:
-        counts, source = own.value_counts(), f"for the {_ORDINALS[str(letter)]}"
+        counts, source = own.value_counts(), "" if alone else f" for the {_ORDINALS[str(letter)]}"
         if 2 * counts.sum() <= len(own):
-            parts.append(f"too seldom labelled to tell {source}")
+            parts.append(f"too seldom labelled to tell{source}")
         elif 2 * (count := counts.iloc[0]) <= len(own):
-            parts.append(f"of no one {column} {source}")
+            parts.append(f"of no one {column}{source}")
         else:
             share = f"all {count}" if count == len(own) > 1 else f"{count} of {len(own)}"
-            parts.append(f"“{names.get(counts.index[0], counts.index[0])}” {source} ({share})")
+            parts.append(f"“{names.get(counts.index[0], counts.index[0])}”{source} ({share})")
     return f"the nearest are {listed(parts)}"
 
 

@@ -197,6 +197,7 @@ def test_patching_warns_only_where_the_control_has_the_same_profile():
     [
         ({"A": "xxy", "B": "yyy"}, "“x” for the first (2 of 3) and “y” for the second (all 3)"),
         ({"A": "xyz", "B": "x--"}, "of no one sense for the first and too seldom labelled to tell for the second"),
+        ({"A": "xxy"}, "the nearest are “x” (2 of 3)"),
         ({"B": "xxx"}, "“x” for the second (all 3)"),
         (dict.fromkeys("ABCD", "xxx"), "and “x” for the fourth (all 3)"),
     ],
@@ -296,4 +297,4 @@ def test_redundancy_warns_of_few_uses():
 
 def test_a_talk_without_a_model_promises_no_new_words():
     assert str(Readiness(1, [], [])) == "Ready without a network: 1 view."
-    assert str(Readiness(2, ["gpt2"], [])).endswith("any new word or sentence with gpt2.")
+    assert str(Readiness(2, ["gpt2"], [])).endswith("the audience's input with gpt2.")

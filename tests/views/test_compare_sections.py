@@ -36,7 +36,9 @@ def test_two_senses_are_called_two_and_get_a_place():
     result = VIEW.run()
     assert result.title == "Two senses of “bank”"
     assert result.table["same"].iloc[0] == pytest.approx(ctxviz.compare(vectors_of(*TWO))["same"].iloc[0], abs=1e-5)
-    assert "below the band" in result.summary
+    assert "below the band" in result.summary and "another measure" not in result.summary
+    before_context = replace(VIEW, site=Site(0, "embedding"), sentence=(TWO[0], "The savings [[bank]] cut its rates."))
+    assert before_context.run().summary.endswith("; the verdict uses another measure.")
     assert replace(VIEW, show="sublayers").run().title == "Where the two uses of “bank” part"  # it has no sense space
 
 

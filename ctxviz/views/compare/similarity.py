@@ -126,7 +126,9 @@ def _summary(comparison: Comparison, site: Site, cosine: float, band: np.ndarray
     side = "below" if round(cosine, 2) < low else "above" if round(cosine, 2) > high else "within"
     # The band's pairs are written alike.
     unlike = side == "below" and len({fold(comparison.data.forms[row]) for row in comparison.rows}) > 1
+    at_odds = comparison.verdict == ("one sense" if side == "below" else "two senses")
+    aside = "; being written differently lowers it too" if unlike else "; the verdict uses another measure" * at_odds
     return (
         f"{opening}{finding} At {in_words(site)} their likeness (cosine) is {cosine:.2f}, {side} the band of most "
-        f"same-sense pairs ({low:.2f} to {high:.2f}){'; being written differently lowers it too' * unlike}."
+        f"same-sense pairs ({low:.2f} to {high:.2f}){aside}."
     )

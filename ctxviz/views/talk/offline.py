@@ -22,7 +22,7 @@ class Readiness(NamedTuple):
     def __str__(self) -> str:
         if not self.views and not self.problems:
             return "This talk has no figure or table, so it needs nothing."
-        new = f", and any new word or sentence with {', '.join(self.models)}" * bool(self.models)
+        new = f", and the audience's input with {', '.join(self.models)}" * bool(self.models)
         ready = f"Ready without a network: {counted(self.views, 'view')}{new}."
         return "\n".join([*[ready] * bool(self.views), *self.problems])
 
