@@ -10,7 +10,7 @@ from ctxviz.ui.talk import in_browser
 from ctxviz.ui.talk.current import choose, current_or_new, current_talk, shortened
 from ctxviz.views.base import Result, View
 from ctxviz.views.talk.exports import export, slides_of
-from ctxviz.views.talk.recipe import entries_of
+from ctxviz.views.talk.recipe import entries_of, with_model_in_title
 from ctxviz.workspace import talks
 from ctxviz.workspace.talks import Talk
 
@@ -87,6 +87,8 @@ def _look_controls(key: str) -> SheetOptions:
 def _add_to_talk(view: View, result: Result, named: Talk | None) -> None:
     entries = entries_of(view, _whole(view, result))
     talk = named or current_or_new()
+    others = talks.entries(talk.id)
+    entries = [entry._replace(slide=with_model_in_title(entry.slide, view, others)) for entry in entries]
     count, added = talks.add_once(talk.id, entries)
     choose(talk.id)
     slides = f"slide {count}" if len(entries) == 1 else f"slides {count - 1} and {count}"

@@ -13,8 +13,8 @@ from ctxviz.views.compare import CompareView
 from ctxviz.views.data_view import DataView
 from ctxviz.views.neighbours import NeighboursView
 from ctxviz.views.talk.exports import for_any_layer, slides_of
-from ctxviz.views.talk.recipe import to_reopen
-from ctxviz.views.typed import examples, is_marked, mark_like
+from ctxviz.views.talk.recipe import to_reopen, with_model_in_title
+from ctxviz.views.typed import examples, is_marked, mark_like, typed_uses
 from ctxviz.workspace.talks import TalkSlide
 
 _LONGEST_PHRASE = 3  # words; anything longer is a sentence
@@ -32,9 +32,14 @@ def audience_slide(entries: Sequence[TalkSlide], index: int, inputs: Sequence[st
     nearest_first = sorted(range(len(entries)), key=lambda other: abs(other - index))
     view = own or _neighbours(next(filter(None, (_data_view(entries[other]) for other in nearest_first)), default))
     for text in inputs:
-        view = _with_word(view, text) if _is_word(view, text) else _with_sentence(view, text)
+        if not _is_word(view, text):
+            view = _with_sentence(view, text)
+        elif _is_static(view):
+            view = _with_sentence(view, f"[[{text}]]")
+        else:
+            view = _with_word(view, text)
     slides = slides_of(for_any_layer(view.run()))
-    slide = slides[-1 if "part" in (entry.recipe or {}) else 0]
+    slide = with_model_in_title(slides[-1 if "part" in (entry.recipe or {}) else 0], view, entries)
     return replace(slide, notes=entry.slide.notes, layers=entry.slide.layers)
 
 
@@ -45,6 +50,17 @@ def _data_view(entry: TalkSlide) -> DataView | None:
 
 def _neighbours(view: DataView) -> DataView:
     return view.turned_into(NeighboursView, k=_NEIGHBOURS)
+
+
+def _is_static(view: DataView) -> bool:
+    return isinstance(view, NeighboursView) and view.show == "static"
+
+
+def _needs_uses(view: DataView) -> bool:
+    """Whether a sentence is set among uses of its own word. Among another word's, it would seem to have their sense."""
+    if isinstance(view, NeighboursView):
+        return view.among == "uses" and not _is_static(view)
+    return not isinstance(view, CompareView)
 
 
 def _is_word(view: DataView, text: str) -> bool:
@@ -79,22 +95,34 @@ def _with_sentence(view: DataView, text: str) -> DataView:
     if "sentence" not in options_of(type(view)):
         view = _neighbours(view)
     marked, word = _marked(view, text)
-    if word:
+    if word and not _is_static(view):
         view = _with_word(view, word)
     earlier: tuple[str, ...] = getattr(view, "sentence", ())
-    if not earlier and isinstance(view, CompareView):
-        earlier = examples(view.uses())
-    change: dict[str, Any] = {"sentence": (marked, *earlier[:-1])}
+    kept = earlier[:-1]
+    if not kept and isinstance(view, CompareView):
+        kept = (earlier or examples(view.uses()))[:1]
+    change: dict[str, Any] = {"sentence": (marked, *kept)}
     return replace(view, **change)
 
 
 def _marked(view: DataView, text: str) -> tuple[str, str | None]:
     """The sentence with its [[target]], and the data's word that this is a form of, if that is not the view's word."""
     sentence, spans = parse_marked(text)
-    target = sentence[slice(*spans[0])] if spans else sentence
+    target = " ".join(sentence[start:end] for start, end in spans) or sentence
     if is_marked(found := mark_like(target, view.word, view.language)):
         return mark_like(text, view.word, view.language) if spans else found, None
+    earlier = getattr(view, "sentence", ())[:1]
+    if earlier and not spans and is_marked(found := mark_like(text, typed_uses(earlier).forms, view.language)):
+        return found, None
     words = [word for word in view.source.words(300).index if is_marked(mark_like(target, [word], view.language))]
-    if spans or len(words) == 1:
-        return mark_like(text, words, view.language), words[0] if len(words) == 1 else None
-    raise CtxvizError("Which word is it about? Mark the target [[like this]].")
+    if len(words) == 1:
+        return mark_like(text, words, view.language), words[0]
+    if not spans:
+        raise CtxvizError("Which word is it about? Mark the target [[like this]].")
+    marked = mark_like(text, words, view.language)
+    form = typed_uses([marked]).forms[0]
+    if _has_word(view, form):
+        return marked, form
+    if _needs_uses(view):
+        raise CtxvizError(f"This slide's data has no use of “{form}” to set it among. A Compare slide takes any word.")
+    return marked, None

@@ -6,6 +6,7 @@ or over the starter set if there are none; it is missing where sentences are not
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,11 +14,12 @@ import pandas as pd
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.dataset_source import DatasetSource
+from ctxviz.figures.export.slide import Slide
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views import sources
 from ctxviz.views.base import Result, View
 from ctxviz.views.codec import from_json, to_json
-from ctxviz.views.data_view import DataView
+from ctxviz.views.data_view import DataView, ModelView
 from ctxviz.views.talk.exports import for_any_layer, slides_of
 from ctxviz.workspace import datasets
 from ctxviz.workspace.talks import Recipe, TalkSlide
@@ -29,6 +31,14 @@ def entries_of(view: View, result: Result) -> list[TalkSlide]:
     recipe = {"view": to_json(view), **_portable(view)}
     first, *tables = slides_of(for_any_layer(with_filters(result, filters_of(view))))
     return [TalkSlide(first, recipe), *(TalkSlide(table, recipe | {"part": "table"}) for table in tables)]
+
+
+def with_model_in_title(slide: Slide, view: View, talk: Sequence[TalkSlide]) -> Slide:
+    """In a talk that has other models too, where the small caption alone would tell their slides apart."""
+    models = {entry.recipe["view"].get("model") for entry in talk if entry.recipe}
+    if not isinstance(view, ModelView) or not view.named("model") or models <= {None, view.model}:
+        return slide
+    return replace(slide, title=f"{slide.title} ({', '.join(map(view.model_in_caption, view.models_shown))})")
 
 
 def _portable(view: View) -> Recipe:

@@ -36,6 +36,27 @@ def test_sentences_take_the_prepared_ones_places_in_turn():
     assert sentences("Fair play!", "Kids [[play]] a play.") == [("play", "Kids play a play."), ("play", "Fair play!")]
     assert [target.lower() for target, _ in sentences("We fished from the bank.")] == ["bank", "bank"]
     assert [target for target, _ in sentences("A [[zebra]] ran.", "A [[zebra]] crossing.")] == ["zebra", "zebra"]
+    assert [target for target, _ in sentences("A [[zebra]] ran.", "Zebras cross here.")] == ["Zebras", "zebra"]
+    assert [target for target, _ in sentences("An [[attic]] room.")] == ["attic", "attic"]  # the data has it once
+
+
+@pytest.mark.parametrize("kind", ["neighbours", "curves"])
+def test_a_word_that_the_data_lacks_is_not_given_another_words_sense(kind):
+    with pytest.raises(CtxvizError, match="no use of “zebra”"):
+        asked(talk(kind=kind), 1, "The [[zebra]] ate the hay.")
+
+
+def test_the_static_table_takes_any_word():
+    entries = talk(kind="neighbours", show="static", sentence=PREPARED)
+    shown = sheet_html(asked(entries, 1, "zebra", "bank"), SheetOptions(), "")
+    assert ">zebra<" in shown and ">bank<" in shown
+
+
+def test_a_title_names_its_model_in_a_talk_of_several():
+    entries = talk(kind="neighbours")
+    other = TalkSlide(Slide(), {"view": {"kind": "map", "model": "my-elmo"}})
+    assert asked(entries, 1, "bank").title == "Nearest neighbours"
+    assert asked([*entries, other], 1, "bank").title == f"Nearest neighbours ({DataView(model=SMALL_MODEL).info.name})"
 
 
 def test_a_word_recomputes_the_slides_own_figure():
