@@ -11,6 +11,7 @@ import streamlit as st
 from ctxviz.models.info import NeedsDownload, downloads_forbidden
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.progress import Advance, Reporter, reporting_to
+from ctxviz.ui.early_link import write_link_so_far
 from ctxviz.ui.model_download import offer_download
 from ctxviz.ui.text import notice
 
@@ -63,6 +64,7 @@ def _progress_bar() -> Reporter:
                 drawn = time.monotonic()
                 draw()
 
+        write_link_so_far()
         draw()
         try:
             yield advance

@@ -66,3 +66,23 @@ def test_a_links_sentences_stay_when_it_names_no_word_and_filters_go_with_the_wo
     assert (visit("map").sentence, visit("map").without_form) == (TYPED, ("plays",))
     visit("map", word=("bank",))
     assert visit("map").without_form == ()
+
+
+def test_the_link_holds_a_choice_while_the_page_still_works_on_it():
+    def slow_page():
+        import streamlit as st
+
+        from ctxviz.runtime.progress import task
+        from ctxviz.ui.guard import guarded
+        from ctxviz.ui.state import PageState
+        from ctxviz.views.curves.view import CurvesView
+
+        with guarded():
+            PageState(CurvesView).set(show="patching")
+            with task("Patching"):
+                st.session_state["meanwhile"] = st.query_params.to_dict()
+
+    page = AppTest.from_function(slow_page, default_timeout=120)
+    page.query_params.update(word="bank", show="heads")
+    meanwhile = page.run().session_state["meanwhile"]
+    assert (meanwhile["word"], meanwhile["show"]) == ("bank", "patching")
