@@ -3,12 +3,12 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test check check-frontend browser tex nginx data bench screenshots
+.PHONY: run test check check-frontend browser tex firefox nginx data bench screenshots
 
 run: $(VENV)/.installed
 	$(BIN)/ctxviz app $(ARGS)
 
-test: check browser tex nginx
+test: check browser tex firefox nginx
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 check: $(VENV)/.installed-dev check-frontend
@@ -38,16 +38,21 @@ bench: $(VENV)/.installed-dev browser
 screenshots: $(VENV)/.installed-dev browser
 	$(BIN)/python -m benchmarks.screenshots
 
-# The tests compile exported tables. Where LaTeX is missing and cannot be installed, those few are skipped.
+# A few tests need LaTeX, Firefox or nginx. Where one is missing and cannot be installed, those are skipped.
+APT_INSTALL := [ "$$(id -u)" = 0 ] && apt-get update -q && apt-get install -qy --no-install-recommends
+
 tex: | browser
-	@kpsewhich booktabs.sty >/dev/null 2>&1 || { [ "$$(id -u)" = 0 ] && apt-get update -q \
-		&& apt-get install -qy --no-install-recommends texlive-latex-recommended; } || echo "No LaTeX: its tests are skipped."
+	@kpsewhich booktabs.sty >/dev/null 2>&1 || { $(APT_INSTALL) texlive-latex-recommended; } || echo "No LaTeX: its tests are skipped."
+
+firefox: | tex
+	@command -v firefox-esr >/dev/null || command -v firefox >/dev/null || { $(APT_INSTALL) firefox-esr; } \
+		|| echo "No Firefox: its test is skipped."
 
 browser: $(VENV)/.installed-dev
 	@$(BIN)/python -m tests.browser.install
 
 # Debian's package is only unpacked, since installing it would start a web server.
-nginx: | tex
+nginx: | firefox
 	@command -v nginx >/dev/null || [ -x $(VENV)/usr/sbin/nginx ] || (cd $(VENV) && apt-get download -q nginx \
 		&& dpkg -x nginx_*.deb . && rm nginx_*.deb) || echo "No nginx: its test is skipped."
 
