@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ctxviz.ui import change, text
-from ctxviz.ui.pickers import number_box, sidebar
+from ctxviz.ui.pickers import sidebar
 from ctxviz.ui.state import PageState
 from ctxviz.views.change.grouped import groupings_of
 from ctxviz.views.change.view import ChangeView
@@ -33,9 +33,9 @@ with controls:
         change.word_list_picker(state)
 
 with more:
-    number_box(state, "sample", "Uses of a word in the ranking", min_value=0, step=50, help="0 for all.")
+    st.number_input("Uses of a word in the ranking", min_value=0, step=50, help="0 for all.", **state.bind("sample"))
     if state.view.source.is_corpus:
-        number_box(state, "top", "Frequent words to rank", min_value=0, step=50, help="0 for all.")
+        st.number_input("Frequent words to rank", min_value=0, step=50, help="0 for all.", **state.bind("top"))
 
 if not comparing:
     change.show_empty(state)

@@ -7,7 +7,7 @@ import streamlit as st
 from ctxviz.ui.components.sentences import sentence_editor
 from ctxviz.ui.guard import guarded
 from ctxviz.ui.neighbours import show_neighbours
-from ctxviz.ui.pickers import number_box, settle_sites, sidebar, site_name, site_picker
+from ctxviz.ui.pickers import settle_sites, sidebar, site_name, site_picker
 from ctxviz.ui.result import show
 from ctxviz.ui.sense_space import sense_space_toggle, settle_sense_space
 from ctxviz.ui.state import PageState
@@ -34,7 +34,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="controls"):
     )
     st.segmented_control("Search among", AMONG, format_func=AMONG.__getitem__, required=True, **state.bind("among"))
     state.keep_within("k", range(1, 51))
-    number_box(state, "k", "Neighbours", min_value=1, max_value=50, width=130)
+    st.number_input("Neighbours", min_value=1, max_value=50, width=130, **state.bind("k"))
     sense_space_toggle(state)
 
 if sentences:

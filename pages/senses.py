@@ -23,7 +23,7 @@ panel.receive_leftovers()
 state = PageState(SensesPageOptions)
 stay_on_last_word(state)
 with pickers.sidebar(state):
-    pickers.number_box(state, "sample", "Uses in the blind sample", min_value=0, step=10, help="0 for all.")
+    st.number_input("Uses in the blind sample", min_value=0, step=10, help="0 for all.", **state.bind("sample"))
 state.check("site", lambda site: site and find_site(site, state.view.info.sites))
 header.settle_annotator(state)
 

@@ -62,7 +62,7 @@ def sidebar(state: PageState[Any], *, several_words: bool = False) -> DeltaGener
             **state.bind("precision"),
         )
         device_picker()
-        number_box(state, "seed", "Seed", min_value=0, step=1)
+        st.number_input("Seed", min_value=0, step=1, **state.bind("seed"))
     return more
 
 
@@ -195,12 +195,3 @@ def sublayer_picker(
             size="small",
             **binding,
         )
-
-
-def number_box(state: PageState[Any], name: str, label: str, **options: Any) -> None:
-    """A field for an option that is a whole number.
-
-    Streamlit sends a bound value once. A field that the browser draws only after a later run starts from its default
-    instead, and reports that as the user's choice, so the default is the value too.
-    """
-    st.number_input(label, value=getattr(state.view, name), **options, **state.bind(name))

@@ -11,6 +11,7 @@ from ctxviz.runtime.errors import CtxvizError
 from ctxviz.ui.present import presenting
 from ctxviz.ui.server import OPENING
 from ctxviz.ui.text import notice
+from ctxviz.ui.undrawn_widgets import note_drawn_widgets, undrawn_widgets
 from ctxviz.views.base import View
 from ctxviz.views.codec import Query, decode, encode, following_options, options_of, to_query, validate_query
 
@@ -32,6 +33,7 @@ class PageState(Generic[V]):
         self._options = options_of(view_class)
         self._page = view_class.__name__
         self._notices = st.container()
+        note_drawn_widgets()
         self.is_repeat: bool = st.session_state.pop("repeating", False)  # see `mark_repeat`
         earlier, st.session_state["notices"] = st.session_state.get("notices", []), []
         for text in earlier if self.is_repeat else ():
@@ -109,7 +111,9 @@ class PageState(Generic[V]):
         key = f"{self._page}.{key or name}"
         value = getattr(self.view, name)
         shown = show(value) if show else list(value) if self._options[name].several else value
-        if key not in st.session_state or st.session_state[key] != shown:
+        if key not in st.session_state:
+            undrawn_widgets().add(key)
+        if key in undrawn_widgets() or st.session_state[key] != shown:
             st.session_state[key] = shown
 
         def changed() -> None:
@@ -190,6 +194,7 @@ class PageState(Generic[V]):
 def run_again() -> NoReturn:
     """Run the page again because it has more to show."""
     mark_repeat()
+    note_drawn_widgets()
     st.rerun()
 
 

@@ -12,7 +12,7 @@ from ctxviz.views.sources import import_source
 from ctxviz.workspace import datasets
 from ctxviz.workspace.labels import read_snapshot
 from ctxviz.workspace.labels.editor import LabelEditor
-from tests.browser.driver import Server, choose, query_of, visit
+from tests.browser.driver import Server, choose, query_of, settle, visit
 from tests.browser.map_driver import draw_lasso, left_part, marked_points
 from tests.browser.senses_driver import (
     accept,
@@ -89,16 +89,24 @@ def test_clusters_become_senses_that_can_be_edited_and_used_on_the_map(server, p
         expect(page.locator(".cv-map .legend")).to_contain_text(name)
 
 
-def test_a_number_field_that_the_browser_draws_late_keeps_its_value(server, page, bat):
+def test_controls_that_the_browser_draws_late_keep_their_values(server, page, bat):
     held = []
-    page.route(re.compile("NumberInput"), lambda route: held.append(route))
+    page.route(re.compile(r"/(NumberInput|Selectbox)\."), lambda route: held.append(route))
     page.goto(bat.link(server, annotator="Ann", step="files", sample=20))
     expect(page.get_by_text("A row for each label")).to_be_visible()
-    page.locator(".st-key-senses-header").get_by_text("Inventory", exact=True).click()
+    steps = page.locator(".st-key-senses-header")
+    steps.get_by_text("Inventory", exact=True).click()
     expect(page.get_by_text("has no senses yet")).to_be_visible()
-    (script,) = held
-    script.continue_()
+    before = query_of(page)
+    assert len(held) == 2
+    for script in held:
+        script.continue_()
     expect(page.get_by_label("Uses in the blind sample", exact=True)).to_have_value("20")
+    expect(page.get_by_role("combobox", name="Word")).to_have_count(1)
+    steps.get_by_text("Files", exact=True).click()
+    expect(page.get_by_text("A row for each label")).to_be_visible()
+    settle(page)
+    assert query_of(page) | {"step": ""} == before | {"step": ""}
 
 
 def test_the_map_and_the_concordance_are_linked_both_ways(server, page, bat):

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ctxviz.data.dataset_source import DatasetSource
 from ctxviz.data.tasks.splits import task_labels
-from ctxviz.ui import pickers, text
+from ctxviz.ui import text
 from ctxviz.ui.probes.pick import pick
 from ctxviz.ui.state import PageState
 from ctxviz.views.probes.labelled_uses import own_test_sets
@@ -97,6 +97,6 @@ def _rare_options(state: PageState[Probes]) -> None:
     state.keep_within("seeds", range(FEWEST_SEEDS, MOST_SEEDS + 1))
     st.selectbox("The task labels", _KINDS, format_func=_KINDS.__getitem__, **state.bind("task"))
     st.text_input("Column of a pair’s second sentence", placeholder="Told from the data", **state.bind("second"))
-    pickers.number_box(state, "seeds", "Seeds for each variant", min_value=FEWEST_SEEDS, max_value=MOST_SEEDS, step=1)
+    st.number_input("Seeds for each variant", FEWEST_SEEDS, MOST_SEEDS, step=1, **state.bind("seeds"))
     help = "The task learns from a seeded sample of about this many words; 0 takes them all."
-    pickers.number_box(state, "train_words", "Training words", min_value=0, step=4000, help=help)
+    st.number_input("Training words", min_value=0, step=4000, help=help, **state.bind("train_words"))

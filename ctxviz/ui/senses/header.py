@@ -37,7 +37,7 @@ def show_header(session: AnnotationSession) -> None:
                     **state.bind("step"),
                 )
         _undo_and_redo(session)
-        st.toggle("Blind", state.view.blind, **state.bind("blind"))  # a default too, as in `pickers.number_box`
+        st.toggle("Blind", **state.bind("blind"))
         with st.container(key="annotator" if session.annotator else "annotator-wanted", width=140):
             _name_picker(state)
     show_message()
