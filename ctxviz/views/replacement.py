@@ -10,6 +10,7 @@ from ctxviz.data.dataset import USE_COLUMNS
 from ctxviz.data.selection import Selection
 from ctxviz.data.source import Source, UnknownWord
 from ctxviz.runtime.wording import counted
+from ctxviz.views.senses.tags.files import tags_folder
 from ctxviz.workspace.datasets import StoredDataset
 from ctxviz.workspace.labels import read_snapshots
 
@@ -37,6 +38,7 @@ class ReplacementPreview:
     is_sample: bool
     labelled: int  # uses that have a label, a comment or a star
     lost: pd.DataFrame  # those of them that the new content lacks: word, sentence, annotators
+    is_tagged: bool  # by the model, whose tags belong to the stored content
 
     @property
     def is_unrelated(self) -> bool:
@@ -50,6 +52,8 @@ class ReplacementPreview:
         else:
             text = "Its sentences stay the same; targets, senses or other columns differ"
         text += " (counted in a sample)." if self.is_sample else "."
+        if self.is_tagged:
+            text += " The model's tags do not carry over, so tag again."
         if len(self.lost):
             return (
                 f"{text} It loses {len(self.lost):,} of its {counted(self.labelled, 'labelled use')}. "
@@ -75,4 +79,5 @@ def preview_replacement(stored: StoredDataset, old: Source, new: Source, languag
         is_sample=max(len(before), len(after)) >= _SENTENCES_COMPARED,
         labelled=labelled,
         lost=pd.DataFrame(lost, columns=["word", "sentence", "annotators"]),
+        is_tagged=bool(stored.content) and any(tags_folder(stored.content).glob("*.parquet")),
     )

@@ -259,8 +259,9 @@ def test_no_site_is_best_at_matching_shuffled_senses(uses):
     [([0.8, 0.8], "alpha) is 0.80."), ([0.1, 0.8], "0.10 to 0.80, by word."), ([np.nan] * 2, "would do as well.")],
 )
 def test_agreement_is_never_given_without_chance(alphas, said):
-    table = pd.DataFrame({"word": ["a", "b"], "labels": "blind", "uses": 10, "agreement": 1.0, "alpha": alphas})
+    table = pd.DataFrame({"word": ["a", "b"], "labels": "blind", "uses": 30, "agreement": 1.0, "alpha": alphas})
     assert agreement_summary(table).endswith(said)
+    assert ("under 20 shared uses" in agreement_summary(table.assign(uses=[30, 9]))) == (not np.isnan(alphas[0]))
 
 
 def test_all_uses_are_called_labelled_only_if_they_are_all():

@@ -120,7 +120,10 @@ def _show_content(content: Dataset | Texts, scope: str = "") -> None:
 def _describe(content: Dataset | Texts) -> str:
     if isinstance(content, Texts):
         documents = counted(len(content.documents), "document")
-        return f"{documents} of text with no targets. Once it is imported, type any word in the sidebar."
+        return (
+            f"{documents} of text with no targets. Once it is imported, type any word in the sidebar, "
+            "or, if the texts have labels, learn those under Probes → Task model."
+        )
     pairs = "" if content.pairs is None else f", in {counted(len(content.pairs), 'pair')}"
     words = counted(content.uses["word"].nunique(), "word")
     return f"{counted(len(content), 'use')} of {words}{pairs}. Check that the underlined words are the targets."

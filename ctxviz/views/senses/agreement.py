@@ -18,6 +18,7 @@ from ctxviz.workspace.labels.snapshot import AnnotationSnapshot, Label
 
 COLUMNS = ["word", "labels", "annotator1", "annotator2", "uses", "agreement", "kappa", "alpha"]
 # In the order of how much they prove.
+_FEW_USES = 20
 _GROUPS = {"blind": "Labelling blind", "one blind": "With one of them blind", "open": "With nobody blind"}
 
 
@@ -101,7 +102,9 @@ def agreement_summary(table: pd.DataFrame) -> str:
         return f"{_GROUPS[group]}, {agreed}, but only one sense was ever given, so chance would do as well."
     low, high = f"{alphas.min():z.2f}", f"{alphas.max():z.2f}"
     alpha = low if low == high else f"{low} to {high}, by word"
-    return f"{_GROUPS[group]}, {agreed}. Their agreement beyond chance (Krippendorff's alpha) is {alpha}."
+    is_rough = rows.groupby("word")["uses"].max().min() < _FEW_USES
+    caution = f" With under {_FEW_USES} shared uses of a word, one label moves it a long way." if is_rough else ""
+    return f"{_GROUPS[group]}, {agreed}. Their agreement beyond chance (Krippendorff's alpha) is {alpha}.{caution}"
 
 
 def _typeset(table: pd.DataFrame) -> TypesetTable:

@@ -9,6 +9,7 @@ import ctxviz
 from ctxviz.runtime.progress import reporting_to
 from ctxviz.views.data_view import DataView, ModelView
 from ctxviz.views.map import MapView
+from ctxviz.views.replacement import preview_replacement
 from ctxviz.views.senses.review import find_uses, unsure_tags
 from ctxviz.views.senses.tags.columns import CONFIDENCE, TAG, tag_files, tags_of
 from ctxviz.views.senses.tags.examples import tag_examples
@@ -16,6 +17,7 @@ from ctxviz.views.senses.tags.files import NONE_OF_THESE, tags_folder
 from ctxviz.views.senses.tags.summary import tag_counts, tags_summary
 from ctxviz.views.senses.tags.tagging import tag_word
 from ctxviz.views.sources import import_source, open_source
+from ctxviz.workspace.datasets import stored_datasets
 from ctxviz.workspace.labels import count_labels, read_snapshot
 from ctxviz.workspace.labels.editor import LabelEditor
 from tests.support import SMALL_MODEL
@@ -180,3 +182,14 @@ def test_tags_of_a_newer_version_are_neither_read_nor_replaced(corpus, monkeypat
     with pytest.raises(ctxviz.CtxvizError, match="newer ctxviz"):
         corpus.tag()
     assert path.read_bytes() == stored
+
+
+def test_replacing_tagged_data_says_that_the_tags_go(corpus):
+    def preview():
+        source = open_source(corpus.data)
+        stored = next(each for each in stored_datasets() if each.id == corpus.data)
+        return str(preview_replacement(stored, source, source, "en"))
+
+    assert "tag again" not in preview()
+    corpus.tag()
+    assert "tag again" in preview()
