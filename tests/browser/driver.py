@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 from ctxviz.frontend import streamlit_selectors
 from tests.support import ROOT
 
+HEADLESS_SHELL = "chromium-headless-shell"
 PATIENCE_MS = int(os.environ.get("CTXVIZ_TEST_PATIENCE_S", "120")) * 1000
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -71,8 +72,11 @@ class Server:
 
 
 def launch(playwright):
-    """An installed Chromium if there is one, else the one from `playwright install`."""
-    names = (os.environ.get("CTXVIZ_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    """An installed Chromium if there is one, else the one from `playwright install`.
+
+    The headless shell comes first, since the full browser takes over a second of the processor for each window.
+    """
+    names = (os.environ.get("CTXVIZ_BROWSER", HEADLESS_SHELL), "chromium", "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
     return playwright.chromium.launch(
         executable_path=found, args=["--disable-quic", "--disable-gpu-compositing", "--enable-unsafe-swiftshader"]

@@ -7,7 +7,7 @@ import sys
 
 from playwright.sync_api import Error, sync_playwright
 
-from tests.browser.driver import launch
+from tests.browser.driver import HEADLESS_SHELL, launch
 
 
 def works():
@@ -19,9 +19,14 @@ def works():
     return True
 
 
+def can_use_apt():
+    return bool(shutil.which("apt-get")) and os.geteuid() == 0
+
+
 def ways():
-    if shutil.which("apt-get") and os.geteuid() == 0:
-        yield [["apt-get", "update", "-q"], ["apt-get", "install", "-qy", "chromium", "fonts-noto-cjk"]]
+    if can_use_apt():
+        for package in (HEADLESS_SHELL, "chromium"):
+            yield [["apt-get", "update", "-q"], ["apt-get", "install", "-qy", package, "fonts-noto-cjk"]]
     yield [[sys.executable, "-m", "playwright", "install", "chromium"]]
 
 
@@ -29,7 +34,11 @@ def installs(commands):
     return all(subprocess.run(command, check=False).returncode == 0 for command in commands) and works()
 
 
-if __name__ == "__main__" and not works() and not any(map(installs, ways())):
+def is_ready():
+    return works() and (shutil.which(HEADLESS_SHELL) or not can_use_apt())
+
+
+if __name__ == "__main__" and not is_ready() and not any(map(installs, ways())):
     sys.exit(
         "The browser tests need Chromium, and it could not be installed. Install Chromium or Chrome with "
         "your package manager; if it is not on the PATH, give its path in CTXVIZ_BROWSER."

@@ -24,7 +24,15 @@ from ctxviz.runtime.progress import task
 T = TypeVar("T")
 Moment = dict[str, Any]  # `t` of the way `from` one layer `to` another
 
-_COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "msedge")
+_COMMANDS = (
+    "chromium-headless-shell",  # the quickest to start
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+    "msedge",
+)
 _ON_A_MAC = ("Google Chrome", "Chromium", "Microsoft Edge")
 _ON_WINDOWS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
 _TIMEOUT_MS = 120_000
