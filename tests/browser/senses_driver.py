@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import settle
+from tests.browser.driver import part, settle
 
 
 def open_step(page, title):
@@ -11,7 +11,8 @@ def open_step(page, title):
 
 
 def toggle_blind(page):
-    open_step(page, "Blind")
+    part(page.locator(".st-key-senses-header"), "checkbox").get_by_text("Blind", exact=True).click()
+    settle(page)
 
 
 def undo(page):
