@@ -11,13 +11,13 @@ import numpy as np
 
 from benchmarks.kneser_ney import KneserNeyTrigram
 from ctxviz.data.read import open_data
-from ctxviz.models.training.folder import RECORD, Run
+from ctxviz.models.training.folder import RECORD, RunRecord
 from ctxviz.models.training.text import END_ID, START_ID, prepare_text, sentences_of
 
 
 def main(folder: str, *sources: str) -> None:
     record = json.loads(Path(folder, RECORD).read_bytes())
-    run = Run(**{name: value for name, value in record.items() if name != "version"})
+    run = RunRecord(**{name: value for name, value in record.items() if name != "version"})
     text = prepare_text(sentences_of([open_data(source) for source in sources]))
     if text.fingerprint != run.text:
         sys.exit(f"{folder} was trained on other text.")

@@ -25,7 +25,7 @@ def relabelled(senses):
 
 
 def shuffled():
-    return relabelled(lambda senses: np.random.default_rng(0).permutation(senses))
+    return relabelled(lambda senses: np.random.default_rng(0).permutation(list(senses)))
 
 
 @pytest.mark.parametrize(

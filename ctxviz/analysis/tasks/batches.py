@@ -16,7 +16,7 @@ SPELLING_BUCKETS = 4096
 NO_LABEL = -100  # which torch's cross-entropy skips
 
 
-class Batch(NamedTuple):
+class TaskBatch(NamedTuple):
     """The words of some texts, in one list. The texts of a pair stand one after the other."""
 
     examples: list[int]  # positions among the examples that were batched
@@ -41,7 +41,7 @@ class Batcher:
         features = {word: _spelling(word) for word in set(words)}
         self._spelling = torch.tensor([features[word] for word in words])
 
-    def batches(self, examples: Sequence[Example], words: int) -> list[Batch]:
+    def batches(self, examples: Sequence[Example], words: int) -> list[TaskBatch]:
         """Each of about so many words."""
         groups: list[list[int]] = [[]]
         filled = 0
@@ -53,7 +53,7 @@ class Batcher:
             filled += examples[position].size
         return [self._batch(group, [examples[position] for position in group]) for group in groups]
 
-    def _batch(self, positions: list[int], examples: list[Example]) -> Batch:
+    def _batch(self, positions: list[int], examples: list[Example]) -> TaskBatch:
         texts = [text for example in examples for text in example.texts]
         lengths = np.array([len(text.words) for text in texts])
         starts = np.cumsum(lengths) - lengths
@@ -69,7 +69,7 @@ class Batcher:
         is_target[[start + at for start, own in zip(starts, targets, strict=False) for at in own]] = True
         labels = [self._numbers.get(label or "", NO_LABEL) for example in examples for label in example.labels]
         arrays = (text, is_target, padded.reshape(2, -1, len(texts)), unpadded, np.array(labels))
-        return Batch(positions, rows, self._spelling[rows], *map(torch.from_numpy, arrays))
+        return TaskBatch(positions, rows, self._spelling[rows], *map(torch.from_numpy, arrays))
 
 
 def _spelling(word: str) -> list[int]:

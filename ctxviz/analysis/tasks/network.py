@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from ctxviz.analysis.probes.scalar_mix import ScalarMix
-from ctxviz.analysis.tasks.batches import SPELLING_BUCKETS, Batch
+from ctxviz.analysis.tasks.batches import SPELLING_BUCKETS, TaskBatch
 from ctxviz.analysis.tasks.variants import DROPOUT, HIDDEN, Variant
 from ctxviz.data.tasks.examples import WORD_KINDS, TaskKind
 
@@ -58,7 +58,7 @@ class TaskModel(nn.Module):
             elif "bias" in name:
                 parameter.zero_()
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: TaskBatch) -> Tensor:
         """Logits, a row for each word or for each example."""
         features = torch.cat([self.spelling(batch.spelling), batch.is_target[:, None]], dim=1)
         static = self._dropped(self.static.index_select(0, batch.rows).float(), batch)
@@ -74,19 +74,19 @@ class TaskModel(nn.Module):
         words = self._dropped(torch.cat(states, dim=1), batch)
         return self.classifier(words if self.kind in WORD_KINDS else self._pooled(words, batch))
 
-    def _mixed(self, place: str, batch: Batch) -> Tensor:
+    def _mixed(self, place: str, batch: TaskBatch) -> Tensor:
         mix = self.mixes[place]
         vectors = weighted_sum(mix.gamma * mix.weights, [layer.index_select(0, batch.rows) for layer in self.layers])
         return self.from_mix[place](self._dropped(vectors, batch))
 
-    def _dropped(self, vectors: Tensor, batch: Batch) -> Tensor:
+    def _dropped(self, vectors: Tensor, batch: TaskBatch) -> Tensor:
         """Dropout with one mask for all the words of a text."""
         if not self.training:
             return vectors
         kept = torch.rand(batch.padded.shape[2], vectors.shape[1], generator=self.generator) >= DROPOUT
         return vectors * (kept / (1 - DROPOUT)).index_select(0, batch.text)
 
-    def _pooled(self, words: Tensor, batch: Batch) -> Tensor:
+    def _pooled(self, words: Tensor, batch: TaskBatch) -> Tensor:
         """The mean and the maximum over each text's targets; of a pair u and v, [u; v; |u - v|; u * v]."""
         targets, text = words[batch.is_target], batch.text[batch.is_target]
         empty = words.new_zeros(batch.padded.shape[2], words.shape[1])

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ctxviz.analysis.tasks.scoring import trivial_counts
-from ctxviz.analysis.tasks.uncertainty import Estimate, Score, jackknife_units
+from ctxviz.analysis.tasks.uncertainty import Score, ScoreEstimate, jackknife_units
 from ctxviz.analysis.tasks.variants import AT_INPUT, AT_OUTPUT, BASELINE, Run
 from ctxviz.data.tasks.splits import TaskData
 
 TRIVIAL = "trivial"  # among the names of variants
 
 
-class Outcome(NamedTuple):
+class TaskOutcome(NamedTuple):
     """What is kept of a run."""
 
     counts: list[list[int]]  # for each test example, as `scoring.counts` gives them
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     gamma: float | None
 
 
-def summarise(data: TaskData, outcomes: Mapping[Run, Outcome]) -> dict[str, pd.DataFrame]:
+def summarise(data: TaskData, outcomes: Mapping[Run, TaskOutcome]) -> dict[str, pd.DataFrame]:
     """`scores` has a row for each variant and number of training examples, and `weights` one for each seed and layer.
 
     `differences` has a row for every two variants with the same examples, and for the mix with each number of
@@ -57,7 +57,7 @@ def summarise(data: TaskData, outcomes: Mapping[Run, Outcome]) -> dict[str, pd.D
         ),
         "differences": pd.DataFrame(
             [(*one, *other, *(scores[one] - scores[other]).estimate) for one, other in compared],
-            columns=["variant", "examples", "against", "against_examples", *Estimate._fields],
+            columns=["variant", "examples", "against", "against_examples", *ScoreEstimate._fields],
         ),
         "weights": pd.DataFrame(weights, columns=["variant", "seed", "layer", "weight", "gamma"]),
     }

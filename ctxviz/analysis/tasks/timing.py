@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ctxviz.analysis.tasks.training import Trainer, work
+from ctxviz.analysis.tasks.training import TaskTrainer, work
 from ctxviz.analysis.tasks.variants import Run
 from ctxviz.data.tasks.splits import TaskData
 from ctxviz.extraction.word_layers import WordLayers
@@ -35,7 +35,7 @@ def extraction_seconds(layers: WordLayers) -> float:
 
 def seconds_by_run(data: TaskData, widths: Sequence[int], runs: Sequence[Run]) -> dict[Run, float]:
     """On one core. A step takes as long whatever the vectors are, so the model need not have run."""
-    trainer = Trainer(data, [np.zeros((sum(data.words), width), np.float16) for width in widths])
+    trainer = TaskTrainer(data, [np.zeros((sum(data.words), width), np.float16) for width in widths])
     pace = {variant: trainer.seconds_a_word(variant) for variant in {run.variant for run in runs}}
     return {run: work(data, run) * pace[run.variant] for run in runs}
 

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from ctxviz.analysis.tasks.batches import NO_LABEL, Batch, Batcher
+from ctxviz.analysis.tasks.batches import NO_LABEL, Batcher, TaskBatch
 from ctxviz.analysis.tasks.network import TaskModel
 from ctxviz.analysis.tasks.scoring import counts, ratio
 from ctxviz.analysis.tasks.variants import (
@@ -51,7 +51,7 @@ class _Stopped(Exception):
     """Nobody waits for this run any more."""
 
 
-class Trainer:
+class TaskTrainer:
     """Trains any variant on one task. `frozen` has x_k and then each layer, at the words of `data.texts`."""
 
     def __init__(self, data: TaskData, frozen: Sequence[np.ndarray]) -> None:
@@ -59,11 +59,11 @@ class Trainer:
         self._frozen = [torch.from_numpy(array) for array in frozen]
 
     @cached_property
-    def _dev(self) -> list[Batch]:
+    def _dev(self) -> list[TaskBatch]:
         return self._batcher.batches(self._data.dev, _SCORED_AT_ONCE)
 
     @cached_property
-    def _test(self) -> list[Batch]:
+    def _test(self) -> list[TaskBatch]:
         return self._batcher.batches(self._data.test, _SCORED_AT_ONCE)
 
     def train_all(self, runs: Sequence[Run], label: str) -> Generator[tuple[Run, Trained], None, None]:
@@ -131,7 +131,7 @@ class Trainer:
 
         return PerCoreExecutor(1).run(timed)
 
-    def _batches(self, run: Run) -> list[Batch]:
+    def _batches(self, run: Run) -> list[TaskBatch]:
         train = self._data.train
         return self._batcher.batches([train[position] for position in run.positions(len(train))], BATCH_WORDS)
 
@@ -141,7 +141,7 @@ class Trainer:
 
     @torch.no_grad()
     def _answers(
-        self, model: TaskModel, examples: list[Example], batches: list[Batch]
+        self, model: TaskModel, examples: list[Example], batches: list[TaskBatch]
     ) -> tuple[list[list[str]], float]:
         """Each example's likeliest labels, and the loss."""
         model.eval()
@@ -164,7 +164,7 @@ def work(data: TaskData, run: Run) -> int:
     return round(EPOCHS * an_epoch + _SCORING_COST * (EPOCHS * dev + test))
 
 
-def _learner(model: TaskModel, variant: Variant, batches: list[Batch], steps: int) -> Callable[[Batch], None]:
+def _learner(model: TaskModel, variant: Variant, batches: list[TaskBatch], steps: int) -> Callable[[TaskBatch], None]:
     """Takes one step of Adam, whose rate falls to nothing in so many steps."""
     logits = [mix.logits for mix in model.mixes.values()]
     by_rate: dict[float, list[torch.Tensor]] = {}
@@ -178,7 +178,7 @@ def _learner(model: TaskModel, variant: Variant, batches: list[Batch], steps: in
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     labels_a_batch = sum(int((batch.labels != NO_LABEL).sum()) for batch in batches) / len(batches)
 
-    def learn(batch: Batch) -> None:
+    def learn(batch: TaskBatch) -> None:
         loss = cross_entropy(model(batch), batch.labels, reduction="sum") / labels_a_batch
         optimiser.zero_grad()
         (loss + variant.penalty * sum(mix.penalty() for mix in model.mixes.values())).backward()

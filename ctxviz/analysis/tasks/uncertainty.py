@@ -14,7 +14,7 @@ _FEWEST_UNITS = 10
 _ROUNDING = 1e-18
 
 
-class Estimate(NamedTuple):
+class ScoreEstimate(NamedTuple):
     """A mean with its standard error and degrees of freedom."""
 
     mean: float
@@ -22,7 +22,7 @@ class Estimate(NamedTuple):
     freedom: float
 
     @classmethod
-    def over_seeds(cls, values: np.ndarray) -> "Estimate":
+    def over_seeds(cls, values: np.ndarray) -> "ScoreEstimate":
         return cls(float(values.mean()), float(values.std(ddof=1) / math.sqrt(len(values))), len(values) - 1)
 
     def interval(self, comparisons: int = 1) -> tuple[float, float]:
@@ -56,15 +56,15 @@ class Score:
         return Score(self.by_seed - other.by_seed, self.left_out - other.left_out)
 
     @property
-    def estimate(self) -> Estimate:
+    def estimate(self) -> ScoreEstimate:
         """The seeds' variance plus the jackknife's, with Satterthwaite's degrees of freedom."""
         seeds, units = len(self.by_seed), len(self.left_out)
         variances = np.array([self.by_seed.var() / (seeds - 1), (units - 1) * self.left_out.var()])
         freedoms = np.array([seeds - 1, units - 1]).clip(min=1)
         mean, total = float(self.by_seed.mean()), variances.sum()
         if total < _ROUNDING:  # nothing varied, which still leaves room for three units unlike all that were drawn
-            return Estimate(mean, 150 / units, max(units - 1, 1))
-        return Estimate(mean, math.sqrt(total), float(total**2 / (variances**2 / freedoms).sum()))
+            return ScoreEstimate(mean, 150 / units, max(units - 1, 1))
+        return ScoreEstimate(mean, math.sqrt(total), float(total**2 / (variances**2 / freedoms).sum()))
 
     def bounds(self) -> tuple[float, float]:
         """The interval of a score. Near 0 or 100 it allows for three units unlike all that were drawn."""

@@ -23,7 +23,7 @@ CHECKPOINT, RECORD, _LOCK = "checkpoint.pt", "training.json", "training.lock"
 
 
 @dataclass
-class Run:
+class RunRecord:
     """What is being trained, and how far it has come."""
 
     text: str  # its fingerprint
@@ -81,7 +81,7 @@ def claimed(folder: Path) -> Iterator[None]:
                     folder.rmdir()
 
 
-def resume(folder: Path, trainer: Trainer, asked: Run) -> Run:
+def resume(folder: Path, trainer: Trainer, asked: RunRecord) -> RunRecord:
     """The folder's run, with its state loaded into `trainer`; `asked` itself if there is none."""
     path = folder / CHECKPOINT
     if not path.is_file():
@@ -90,7 +90,7 @@ def resume(folder: Path, trainer: Trainer, asked: Run) -> Run:
         saved = torch.load(path, map_location="cpu", weights_only=True)
         if saved["version"] > VERSION:
             raise CtxvizError(f"{path} was written by a newer version of ctxviz. Upgrade ctxviz to go on from it.")
-        run = Run(**saved["run"])
+        run = RunRecord(**saved["run"])
         if run.text != asked.text:
             raise CtxvizError(
                 f"The run in {folder} was started on other text ({', '.join(run.sources)}), or that has changed since. "
@@ -108,7 +108,7 @@ def resume(folder: Path, trainer: Trainer, asked: Run) -> Run:
     return run
 
 
-def save(folder: Path, trainer: Trainer, run: Run) -> None:
+def save(folder: Path, trainer: Trainer, run: RunRecord) -> None:
     """The checkpoint, and the model if it has just been found the best so far.
 
     A run that is killed between the two writes the model when it goes on, since it starts by saving.

@@ -10,7 +10,7 @@ import torch
 
 from ctxviz.data.source import Source
 from ctxviz.models.devices import best_device, memory_errors_explained, tried_device
-from ctxviz.models.training.folder import Run, claimed, resume, save
+from ctxviz.models.training.folder import RunRecord, claimed, resume, save
 from ctxviz.models.training.network import SIZES
 from ctxviz.models.training.text import UNKNOWN_ID, prepare_text, sentences_of
 from ctxviz.models.training.trainer import Trainer
@@ -27,7 +27,7 @@ class Budget:
     minutes: float = math.inf
     epochs: float = math.inf
 
-    def share_used(self, run: Run) -> float:
+    def share_used(self, run: RunRecord) -> float:
         return min(max(run.seconds / 60 / self.minutes, run.epochs / self.epochs), 1)
 
 
@@ -40,14 +40,16 @@ def train_bilm(
     device: str | None = None,
     seed: int = 0,
     say: Callable[[str], object] = lambda message: None,
-) -> Run:
+) -> RunRecord:
     """The folder is left with the weights that had the best held-out perplexity."""
     chosen = torch.device(tried_device(device or best_device()))
     with claimed(folder), memory_errors_explained("the training"):
         text = prepare_text(sentences_of(sources), folder)
         trainer = Trainer(text, SIZES[size], chosen, seed)
         sizes = text.size(text.training), text.size(text.held_out), len(text.vocabulary)
-        run = resume(folder, trainer, Run(text.fingerprint, size, seed, [source.name for source in sources], *sizes))
+        run = resume(
+            folder, trainer, RunRecord(text.fingerprint, size, seed, [source.name for source in sources], *sizes)
+        )
         save(folder, trainer, run)
         say(
             f"{run.training_tokens:,} tokens to train on ({chosen}), and {run.held_out_tokens:,} held out. "
@@ -63,7 +65,7 @@ def train_bilm(
     return run
 
 
-def _train(trainer: Trainer, run: Run, folder: Path, budget: Budget, say: Callable[[str], object]) -> None:
+def _train(trainer: Trainer, run: RunRecord, folder: Path, budget: Budget, say: Callable[[str], object]) -> None:
     began, cpu_began = time.monotonic() - run.seconds, time.process_time() - run.cpu_seconds
     saved = evaluated = run.seconds
     plan, share = trainer.plan(run.epoch), budget.share_used(run)

@@ -8,7 +8,7 @@ from ctxviz.analysis.probes.scalar_mix import ScalarMix
 from ctxviz.analysis.tasks.batches import Batcher
 from ctxviz.analysis.tasks.network import TaskModel, weighted_sum
 from ctxviz.analysis.tasks.scoring import counts, ratio
-from ctxviz.analysis.tasks.training import Trainer
+from ctxviz.analysis.tasks.training import TaskTrainer
 from ctxviz.analysis.tasks.variants import AT_BOTH, AT_INPUT, AT_OUTPUT, BASELINE, LAST_LAYER, NEAR_AVERAGE, Run
 from ctxviz.data.tasks.examples import Example, Text
 from ctxviz.data.tasks.splits import TaskData
@@ -32,7 +32,7 @@ def task(kind):
 
 def trained(kind, *variants):
     data, frozen = task(kind)
-    ended = dict(Trainer(data, frozen).train_all([Run(variant, 0, len(data.train)) for variant in variants], ""))
+    ended = dict(TaskTrainer(data, frozen).train_all([Run(variant, 0, len(data.train)) for variant in variants], ""))
     scores = {run.variant: ratio(counts(kind, data.test, model.answers)) for run, model in ended.items()}
     return scores, {run.variant: model for run, model in ended.items()}
 

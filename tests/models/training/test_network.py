@@ -5,7 +5,7 @@ from torch import nn
 
 import ctxviz
 from ctxviz.models.training.batches import PADDING, make_batch
-from ctxviz.models.training.folder import Run, save
+from ctxviz.models.training.folder import RunRecord, save
 from ctxviz.models.training.fused_lstm import fused_lstm
 from ctxviz.models.training.optimiser import Optimiser
 from ctxviz.models.training.softmax import SampledSoftmax
@@ -83,7 +83,7 @@ def test_training_and_extraction_compute_the_same_vectors(sentences, options, tm
     for number, planned in enumerate(trainer.plan(0)[:5]):
         trainer.step(trainer.batch(planned), 50 + number, 0)
     evaluation = {"steps": 0, "forward": 1, "backward": 1}
-    save(tmp_path, trainer, Run("", "tiny", 0, [], 1, 1, 1, evaluations=[evaluation]))
+    save(tmp_path, trainer, RunRecord("", "tiny", 0, [], 1, 1, 1, evaluations=[evaluation]))
     network = trainer.network.eval()
     network.dtype = torch.float32
     with torch.no_grad():

@@ -43,7 +43,7 @@ def test_the_sentence_names_the_ringed_sites():
 
 
 def test_no_place_is_claimed_for_shuffled_labels():
-    data = play_with(sense=lambda uses: np.random.default_rng(0).permutation(uses["sense"]))
+    data = play_with(sense=lambda uses: np.random.default_rng(0).permutation(list(uses["sense"])))
     view = replace(PLAY, data=data, label="sense", site=(Site(2, "output"), Site(5, "output")))
     assert "no site drawn clearly beats" in view.run().summary
     assert "At no site drawn" in replace(view, probe="pos").run().summary

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from ctxviz.analysis.tasks import training
-from ctxviz.analysis.tasks.outcomes import Outcome, summarise
+from ctxviz.analysis.tasks.outcomes import TaskOutcome, summarise
 from ctxviz.analysis.tasks.variants import AT_INPUT, BASELINE, LAST_LAYER, planned_runs
 from ctxviz.cache import maintenance
 from ctxviz.data.dataset import Dataset
@@ -85,7 +85,7 @@ def simulated(accuracy, weights=(0.6, 0.3, 0.1)):
     examples = [Example((Text(str(i), ()),), ("ab"[i % 2],)) for i in range(700)]
     data = TaskData("T", "sentences", "label", examples[:300], [], examples[300:])
     outcomes = {
-        run: Outcome([[int(hit), 1] for hit in chance.random(400) < accuracy(run)], 1, list(weights), 1.0)
+        run: TaskOutcome([[int(hit), 1] for hit in chance.random(400) < accuracy(run)], 1, list(weights), 1.0)
         for run in planned_runs(300, range(3))
     }
     return TaskScores("T", "accuracy", **summarise(data, outcomes))

@@ -16,7 +16,7 @@ from ctxviz.views.probes.task.scores import DIGITS, ON_INTERVALS, ON_MODELS, Tas
 from ctxviz.views.site_wording import listed
 
 
-class Comparison(NamedTuple):
+class VariantComparison(NamedTuple):
     """Variants that are compared with each other. The figure shows changes from the first."""
 
     title: str
@@ -26,7 +26,7 @@ class Comparison(NamedTuple):
 
 
 _BASELINE = {BASELINE.name: ("Baseline", "the baseline alone")}
-GAIN = Comparison(
+GAIN = VariantComparison(
     "Does the layer mix help?",
     {**_BASELINE, AT_INPUT.name: ("With the mix", "the model with the mix")},
     published.GAIN,
@@ -34,7 +34,7 @@ GAIN = Comparison(
 )
 COMPARISONS = {
     "gain": GAIN,
-    "layers": Comparison(
+    "layers": VariantComparison(
         "The last layer, or all layers?",
         {
             LAST_LAYER.name: ("Last layer", "the last layer alone"),
@@ -44,7 +44,7 @@ COMPARISONS = {
         published.LAYERS,
         "λ pulls the weights towards the plain average of the layers: at 1 they stay near it, at 0.001 they are free.",
     ),
-    "place": Comparison(
+    "place": VariantComparison(
         "Where should the mix go in?",
         {
             AT_INPUT.name: ("Input", "the mix at the input"),
@@ -58,7 +58,7 @@ COMPARISONS = {
 }
 
 
-def comparison_result(comparison: Comparison, tasks: Sequence[TaskScores]) -> Result:
+def comparison_result(comparison: VariantComparison, tasks: Sequence[TaskScores]) -> Result:
     first = next(iter(comparison.compared))
     headings = {TRIVIAL: "Trivial guess"} | {name: own[0] for name, own in (_BASELINE | comparison.compared).items()}
     measured = [task.row(variant, first) for task in tasks for variant in headings]
@@ -85,7 +85,7 @@ def comparison_result(comparison: Comparison, tasks: Sequence[TaskScores]) -> Re
     )
 
 
-def _finding(comparison: Comparison, task: TaskScores, tasks: int) -> str:
+def _finding(comparison: VariantComparison, task: TaskScores, tasks: int) -> str:
     names = {variant: name for variant, (_, name) in comparison.compared.items()}
     if not any(task.beats_trivial(variant, len(names) * tasks) for variant in names):
         return "none of these models clearly beats a trivial guess"

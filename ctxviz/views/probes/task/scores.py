@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from ctxviz.analysis.tasks.outcomes import TRIVIAL
-from ctxviz.analysis.tasks.uncertainty import Estimate
+from ctxviz.analysis.tasks.uncertainty import ScoreEstimate
 from ctxviz.views.site_wording import listed
 
 DIGITS = 2
@@ -36,8 +36,8 @@ class TaskScores:
         return {row[:2]: row[2:] for row in self.scores.itertuples(index=False)}
 
     @cached_property
-    def _differences(self) -> dict[tuple[str, int, str, int], Estimate]:
-        return {row[:4]: Estimate(*row[4:]) for row in self.differences.itertuples(index=False)}
+    def _differences(self) -> dict[tuple[str, int, str, int], ScoreEstimate]:
+        return {row[:4]: ScoreEstimate(*row[4:]) for row in self.differences.itertuples(index=False)}
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -48,7 +48,7 @@ class TaskScores:
         """With the ends of its interval."""
         return self._scores[variant, examples or self.sizes[-1]]
 
-    def difference(self, variant: str, against: str, examples: int = 0, *, against_all: bool = False) -> Estimate:
+    def difference(self, variant: str, against: str, examples: int = 0, *, against_all: bool = False) -> ScoreEstimate:
         examples = examples or self.sizes[-1]
         return self._differences[variant, examples, against, self.sizes[-1] if against_all else examples]
 

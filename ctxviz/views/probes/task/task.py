@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ctxviz.analysis.probes.mix import variants
-from ctxviz.analysis.tasks.outcomes import Outcome
+from ctxviz.analysis.tasks.outcomes import TaskOutcome
 from ctxviz.analysis.tasks.scoring import counts
 from ctxviz.analysis.tasks.variants import Run, planned_runs
 from ctxviz.cache import metadata_cache
@@ -80,24 +80,24 @@ class Task:
     def _key(self, run: Run) -> CacheKey:
         return model_key(self.view, "task run", version=METHOD_VERSION, options=(run,), data=self.data)
 
-    def cached_outcomes(self) -> dict[Run, Outcome]:
+    def cached_outcomes(self) -> dict[Run, TaskOutcome]:
         found = {run: metadata_cache.find(self._key(run)) for run in self.runs}
-        return {run: Outcome(*stored) for run, stored in found.items() if stored}
+        return {run: TaskOutcome(*stored) for run, stored in found.items() if stored}
 
-    def outcomes(self) -> dict[Run, Outcome]:
+    def outcomes(self) -> dict[Run, TaskOutcome]:
         """Trains whichever runs are not cached, so a cancelled experiment goes on where it stopped."""
         outcomes = self.cached_outcomes()
         if not (missing := [run for run in self.runs if run not in outcomes]):
             return outcomes
-        from ctxviz.analysis.tasks.training import Trainer
+        from ctxviz.analysis.tasks.training import TaskTrainer
 
         by_site = dict(zip(self.layers.request.sites, self.layers.arrays(), strict=True))
-        trainer = Trainer(self.data, [by_site[site] for site in self.sites])
+        trainer = TaskTrainer(self.data, [by_site[site] for site in self.sites])
         label = f"Training {counted(len(missing), 'model')} on {self.name}"
         with closing(trainer.train_all(missing, label)) as ended:
             for run, trained in ended:
                 right = counts(self.data.kind, self.data.test, trained.answers).tolist()
-                outcomes[run] = Outcome(right, trained.epoch, trained.weights, trained.gamma)
+                outcomes[run] = TaskOutcome(right, trained.epoch, trained.weights, trained.gamma)
                 metadata_cache.put(self._key(run), outcomes[run])
         return outcomes
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ctxviz.analysis.tasks.outcomes import TRIVIAL
-from ctxviz.analysis.tasks.uncertainty import Estimate
+from ctxviz.analysis.tasks.uncertainty import ScoreEstimate
 from ctxviz.analysis.tasks.variants import AT_INPUT, AT_OUTPUT
 from ctxviz.figures.tasks import weights_figure
 from ctxviz.figures.typeset import Cell, TypesetTable, with_interval
@@ -44,13 +44,13 @@ def _by_seed(task: TaskScores, place: str, column: str = "weight") -> np.ndarray
     return rows.pivot(index="seed", columns="layer", values=column).to_numpy()
 
 
-def _mean_layer(weights: np.ndarray) -> Estimate:
-    return Estimate.over_seeds(weights @ np.arange(weights.shape[1]))
+def _mean_layer(weights: np.ndarray) -> ScoreEstimate:
+    return ScoreEstimate.over_seeds(weights @ np.arange(weights.shape[1]))
 
 
 def _bounded(weights: np.ndarray) -> tuple[float, float, float]:
     """One layer's mean weight, and its interval."""
-    estimate = Estimate.over_seeds(weights)
+    estimate = ScoreEstimate.over_seeds(weights)
     low, high = estimate.interval()
     return estimate.mean, max(low, 0.0), min(high, 1.0)
 
