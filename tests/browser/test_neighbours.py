@@ -16,5 +16,7 @@ def test_two_sites_stand_side_by_side_and_no_source_is_its_own_neighbour(page, s
     page.get_by_role("spinbutton", name="Neighbours").fill("2")
     page.keyboard.press("Enter")
     settle(page)
-    expect(table.locator("u")).to_have_count(2 * (1 + 2 * 2))
+    expect(table.locator("u")).to_have_count(
+        1 + 2 * (1 + 2 * 2)
+    )  # the static word, and each source with its neighbours
     expect(page.get_by_role("heading", name="Neighbours from layer to layer")).to_be_visible()
