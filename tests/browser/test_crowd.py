@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from ctxviz.views.curves.view import CurvesView
@@ -12,6 +13,7 @@ from tests.browser.senses_driver import answer, wait_until_saved
 from tests.support import SMALL_MODEL
 
 
+@pytest.mark.slow
 def test_ten_browsers_each_get_their_own_result_and_lose_no_label(server, new_page, tmp_path):
     file = tmp_path / "crowd.csv"
     file.write_text("sentence\n" + "".join(f"Crowd member {n} took a [[seat]].\n" for n in range(12)))

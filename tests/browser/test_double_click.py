@@ -10,6 +10,8 @@ from contextlib import closing
 from typing import get_args
 from urllib.parse import urlsplit
 
+import pytest
+
 from ctxviz.figures.export.slide import Slide
 from ctxviz.frontend import streamlit_selectors
 from ctxviz.ui.navigation import page_titles
@@ -84,6 +86,7 @@ def press_all(page, link, pressed, messages):
             visit(page, link)
 
 
+@pytest.mark.slow
 def test_the_second_click_changes_nothing(page, home, session_home, tmp_path):
     home.mkdir()
     (session_home / "cache").mkdir(exist_ok=True)

@@ -1,7 +1,9 @@
 """A full disk and a read-only folder, for this process only."""
 
 import os
+import sys
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -15,7 +17,9 @@ def files_limited_to(size):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
-        yield
+        # Python would keep the truncated bytecode of a module that is first imported now, and fail on it later.
+        with patch.object(sys, "dont_write_bytecode", True), patch.dict(os.environ, PYTHONDONTWRITEBYTECODE="1"):
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
