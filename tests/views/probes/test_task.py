@@ -56,7 +56,7 @@ def test_one_experiment_reads_each_sentence_once_and_gives_all_five_figures(cli,
     assert scores.loc[("measured", reviews.name, "mix"), "score"] > 80
     assert scores.loc[("quoted", "SQuAD", "mix"), ["score", "change"]].tolist() == [85.8, 4.7]
 
-    monkeypatch.setattr(training.Trainer, "train", None)
+    monkeypatch.setattr(training.TaskTrainer, "train", None)
     assert "This takes" not in cli(*command, "--figure", "size").err
     for figure in ("gain", "layers", "place", "weights", "size"):
         result = replace(view, figure=figure).run()
