@@ -13,6 +13,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 from playwright.sync_api import expect
 
+from ctxviz.figures.export.browser import UNHINTED_FONTS
 from ctxviz.frontend import streamlit_selectors
 from tests.support import ROOT
 
@@ -78,9 +79,8 @@ def launch(playwright):
     """
     names = (os.environ.get("CTXVIZ_BROWSER", HEADLESS_SHELL), "chromium", "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
-    return playwright.chromium.launch(
-        executable_path=found, args=["--disable-quic", "--disable-gpu-compositing", "--enable-unsafe-swiftshader"]
-    )
+    flags = ["--disable-quic", "--disable-gpu-compositing", "--enable-unsafe-swiftshader", UNHINTED_FONTS]
+    return playwright.chromium.launch(executable_path=found, args=flags)
 
 
 def part(within, name):

@@ -68,6 +68,7 @@ def test_a_corpus_is_asked_for_any_word(page, server):
     click(page, "All", picker)
     picker.get_by_text("ran 400").click()
     expect(picker).to_contain_text("200 uses")
+    settle(page)
     page.locator(".cv-lines summary").nth(1).click()
     expect(page.locator(".cv-lines details[open]")).to_contain_text("It was day 3. They run home. The runner slept.")
 

@@ -35,6 +35,7 @@ _COMMANDS = (
 )
 _ON_A_MAC = ("Google Chrome", "Chromium", "Microsoft Edge")
 _ON_WINDOWS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
+UNHINTED_FONTS = "--font-render-hinting=none"  # or the headless shell spaces letters unevenly
 _TIMEOUT_MS = 120_000
 _browser_slots = threading.BoundedSemaphore(2)  # a team's exports must not start a browser each
 
@@ -94,7 +95,7 @@ class HeadlessRenderer:
             from playwright.sync_api import sync_playwright
 
             chromium = self._running.enter_context(sync_playwright()).chromium
-            browser = chromium.launch(executable_path=executable, timeout=_TIMEOUT_MS)
+            browser = chromium.launch(executable_path=executable, args=[UNHINTED_FONTS], timeout=_TIMEOUT_MS)
             self._running.callback(browser.close)
             self._page = browser.new_page(offline=True)
             self._page.set_default_timeout(_TIMEOUT_MS)
