@@ -24,19 +24,21 @@ FEW, MANY = 500, 20_000
 def measure(browser: Browser, home: Path) -> None:
     """the first points of 500 and of 20,000 new uses, on each page that grows"""
     words = {"many": MANY} | {f"{kind}{title.lower()}": FEW for title in PAGES for kind in ("first", "next")}
-    times: dict[str, list[float]] = {}
+    times: dict[str, dict[str, float]] = {}
     with uncached(browser, words) as (page, server, data):
         for seed, title in enumerate(PAGES):  # with another seed, other uses come first
             for word, count in ((f"first{title.lower()}", FEW), ("many", MANY)):
                 visit(page, server.link("data", data=data, word=word, limit=0, seed=seed))
                 wait_until_idle(server)
-                times.setdefault(f"first points of {count:,} new uses", []).append(open_page(page, title))
+                times.setdefault(f"first points of {count:,} new uses", {})[title] = open_page(page, title)
                 page.get_by_text(f"of {count:,} uses. The model").wait_for()
+            if title == "Curves":  # where a new word joins the others
+                continue
             seconds = pick(page, "Word", f"next{title.lower()}", showing=f"of {FEW} uses. The model")
-            times.setdefault("first points of a new word that replaces those 20,000", []).append(seconds)
+            times.setdefault("first points of a new word that replaces those 20,000", {})[title] = seconds
     for what, seconds_by_page in times.items():
-        each = ", ".join(f"{title} {seconds:.1f}" for title, seconds in zip(PAGES, seconds_by_page, strict=True))
-        row(f"{what} ({each})", seconds_by_page, "3 s")
+        each = ", ".join(f"{title} {seconds:.1f}" for title, seconds in seconds_by_page.items())
+        row(f"{what} ({each})", list(seconds_by_page.values()), "3 s")
 
 
 def measure_to_the_end(browser: Browser, home: Path) -> None:
