@@ -37,11 +37,11 @@ class Handler(BaseHTTPRequestHandler):
         if path.startswith("/api/models/"):
             files = [{"rfilename": name, "size": len(data)} for name, data in hub.files.items()]
             counted = {"parameters": {}, "total": hub.parameters} if hub.parameters else None
-            listing = {"id": NAME, "sha": COMMIT, "siblings": files, "safetensors": counted}
+            listing = {"id": NAME, "sha": hub.commit, "siblings": files, "safetensors": counted}
             return self.answer(200, json.dumps(listing).encode())
         if name not in hub.files:
             return self.answer(404, b"{}")
-        headers = {"X-Repo-Commit": COMMIT, "ETag": hashlib.sha256(hub.files[name]).hexdigest()}
+        headers = {"X-Repo-Commit": hub.commit, "ETag": hashlib.sha256(hub.files[name]).hexdigest()}
         return self.answer(200, hub.files[name], headers, broken=name == hub.broken)
 
     do_HEAD = do_GET
@@ -64,7 +64,7 @@ def hub(tmp_path, monkeypatch, home):
     files |= {"pytorch_model.bin": b"unwanted", "own.py": b"unwanted"}
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.hub = SimpleNamespace(files=files, asked=[], refusal=None, broken=None, parameters=1000)
-        server.hub.busy, server.hub.slept = [], []
+        server.hub.busy, server.hub.slept, server.hub.commit = [], [], COMMIT
         monkeypatch.setattr(hub_module, "sleep", server.hub.slept.append)
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", address)
@@ -177,6 +177,7 @@ def sentencepiece_files():
 
 
 def test_a_sentencepiece_model_is_tokeniser_enough(hub, tmp_path):
+    hub.commit = "d" * 40  # a loaded model is known by its commit, and other tests have loaded the usual one
     folder = save_tiny(tmp_path / "deberta", "deberta-v2")
     hub.files = {name: (folder / name).read_bytes() for name in ("config.json", "model.safetensors")}
     hub.files |= sentencepiece_files()
