@@ -158,10 +158,13 @@ def _downloaded(name: str) -> ModelLocation | None:
         return None
     if not isinstance(config, str):
         return None
-    folder = Path(config).parent  # a snapshot, named after its commit
+    current = Path(config).parent  # a snapshot, named after its commit
+    # Another program may have fetched only the tokeniser of a newer commit; an earlier one then still serves.
+    others = sorted(set(current.parent.iterdir()) - {current}, key=lambda folder: -folder.stat().st_mtime)
     tokeniser = ("tokenizer.json", "vocab.*", "*.model")
-    if weight_files(folder) and any(any(folder.glob(f)) for f in tokeniser):
-        return ModelLocation("transformer", folder, name.rpartition("/")[2], folder.name)
+    for folder in (current, *others):
+        if (folder / "config.json").is_file() and weight_files(folder) and any(any(folder.glob(f)) for f in tokeniser):
+            return ModelLocation("transformer", folder, name.rpartition("/")[2], folder.name)
     return None
 
 

@@ -155,6 +155,14 @@ def test_shards_have_the_names_that_their_index_gives(hub, tmp_path):
     assert describe(NAME).depth == 3 and "model-00001-of-00001.safetensors" not in hub.asked
 
 
+def test_a_model_stays_when_another_program_fetches_part_of_a_newer_commit(hub):
+    download(NAME)
+    hub.commit = "e" * 40
+    file_download.hf_hub_download(NAME, "config.json", cache_dir=constants.HF_HUB_CACHE)
+    with downloads_forbidden():
+        assert describe(NAME).revision == COMMIT
+
+
 def sentencepiece_files():
     """A tokeniser as DeBERTa-v2 and v3 ship it."""
     written = io.BytesIO()
