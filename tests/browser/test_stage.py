@@ -70,7 +70,9 @@ def test_a_clicker_a_reload_and_the_audience(page, server, talk):
 def test_notes_being_typed_and_a_deleted_slide_outlast_a_reload(page, server, talk):
     talks.add(talk.id, [TalkSlide(Slide(kind="text", title=title)) for title in "AB"])
     visit(page, server.link("talk", talk=talk.id))
+    settle(page)  # again, since a preview that comes late moves the buttons
     page.locator("[class*=st-key-card-]").nth(1).get_by_role("button", name="Delete").dblclick(delay=150)
+    expect(page.get_by_role("button", name="Bring back “A”")).to_be_visible()
     settle(page)
     assert titles(talk) == ["Opening", "B"]
     page.get_by_label("Speaker's notes").last.press_sequentially("Half a thou")
