@@ -10,6 +10,7 @@ from playwright.sync_api import Browser, Page
 from ctxviz.frontend import streamlit_selectors
 from tests.browser.driver import PATIENCE_MS, Server, part
 
+VIEWPORT = {"width": 1280, "height": 720}
 WARMING = {"CTXVIZ_WARM_UP": "1", "PYTHONDONTWRITEBYTECODE": ""}  # as on a user's machine
 
 _FIGURE = "[class*=st-key-view-] :is(.scatterlayer .trace, .cv-table), .cv-card-examples"
@@ -21,7 +22,7 @@ _IS_NEW = """([selector, stale]) => {
 
 
 def new_page(browser: Browser) -> Page:
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page = browser.new_page(viewport=VIEWPORT)
     page.set_default_timeout(PATIENCE_MS)
     return page
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from ctxviz.data.catalogue import CATALOGUE
 from ctxviz.data.dataset import Dataset
-from ctxviz.data.read import STARTER, Readable, existing_path, left_out, open_data
+from ctxviz.data.names import STARTER
+from ctxviz.data.read import Readable, existing_path, left_out, open_data
 from ctxviz.data.read_options import Columns
 from ctxviz.data.selection import Selection
 from ctxviz.data.source import Source

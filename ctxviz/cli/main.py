@@ -20,12 +20,10 @@ _OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @collector_paused()
-def build() -> typer.Typer:
-    from ctxviz.cli.columns import describe_columns
-    from ctxviz.cli.commands.app import start
+def build(*, only_app: bool = False) -> typer.Typer:
+    """`only_app` leaves out the other commands, whose imports take a second."""
+    from ctxviz.cli.commands.app import register, start
     from ctxviz.cli.reading_flags import add_reading_flags
-    from ctxviz.cli.view_command import add_view_command
-    from ctxviz.views.registry import view_commands
 
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -41,22 +39,34 @@ def build() -> typer.Typer:
         if context.invoked_subcommand is None:
             start()
 
+    if only_app:
+        register(app)
+    else:
+        _add_every_command(app)
+    add_reading_flags(app)
+    return app
+
+
+def _add_every_command(app: typer.Typer) -> None:
+    from ctxviz.cli.columns import describe_columns
+    from ctxviz.cli.view_command import add_view_command
+    from ctxviz.views.registry import view_commands
+
     for view_class, command in view_commands():
         add_view_command(app, view_class, command)
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
-    add_reading_flags(app)
     describe_columns(app)
     app.registered_commands.sort(key=lambda added: added.name or getattr(added.callback, "__name__", ""))
-    return app
 
 
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    first = (sys.argv[1:] if arguments is None else arguments)[:1]
     try:
         try:
-            build()(args=arguments, prog_name="ctxviz")
+            build(only_app=first in ([], ["app"]))(args=arguments, prog_name="ctxviz")
         finally:
             sys.stdout.flush()  # or a full disk would only show after the exit status was set
     except CtxvizError as refusal:

@@ -5,15 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from ctxviz.cli.messages import say
 from ctxviz.figures.export.sheet import SheetOptions
 from ctxviz.views.base import Result, View
 from ctxviz.views.saving import check_out, save_view, write_file
 from ctxviz.views.talk.exports import export
-
-
-def say(message: str) -> None:
-    """On standard error, so that standard output holds only the table."""
-    print(message, file=sys.stderr)
 
 
 def emit_table(table: pd.DataFrame, out: Path | None) -> None:

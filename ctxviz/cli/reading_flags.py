@@ -9,8 +9,8 @@ from typing import Annotated, Any, get_args
 import typer
 from typer.models import ArgumentInfo
 
-from ctxviz.cli.output import say
-from ctxviz.data.read import STARTER
+from ctxviz.cli.messages import say
+from ctxviz.data.names import STARTER
 from ctxviz.data.read_options import Columns, ReadOptions, reading_with
 from ctxviz.runtime.errors import CtxvizError
 

@@ -7,7 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from ctxviz.cli.output import emit, say
+from ctxviz.cli.messages import say
+from ctxviz.cli.output import emit
 from ctxviz.models.sites import Site
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Command, CommandGroup, View

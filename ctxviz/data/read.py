@@ -21,6 +21,7 @@ from ctxviz.data.decoding import well_formed
 from ctxviz.data.files import File, files_at
 from ctxviz.data.format_detection import READERS, TEXT
 from ctxviz.data.loaded_files import LoadedFiles
+from ctxviz.data.names import STARTER
 from ctxviz.data.read_options import NO_OPTIONS, Columns, ReadOptions, options_for
 from ctxviz.data.selection import Selection
 from ctxviz.data.source import Source
@@ -33,7 +34,6 @@ from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.runtime.wording import counted
 
-STARTER = "starter"
 STARTER_NAME = "Starter set"
 _STARTER_CREDIT = "Written and labelled by a language model for ctxviz"
 _INDEX_IN_MEMORY_BYTES = 8 << 20

@@ -11,7 +11,10 @@ import re
 from functools import cache
 from pathlib import Path
 
+import plotly
+
 FOLDER = Path(__file__).parent
+PLOTLY_SCRIPT = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 
 _RELATIVE_IMPORT = re.compile(r'^((?:import|export)\b[^;"]*?")(\.\.?/[^"]+)(?=";)', re.MULTILINE)
 _SELECTOR_ENTRY = re.compile(r"""^  (\w+):\s+(["'])(.+)\2,$""", re.MULTILINE)

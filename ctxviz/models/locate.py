@@ -150,17 +150,14 @@ def adapter_refusal(name: str, config: Path) -> CtxvizError:
 
 
 def _downloaded(name: str) -> ModelLocation | None:
-    from huggingface_hub import try_to_load_from_cache
-
+    """Reads the hub cache's documented layout, since importing the hub's own functions would hold up the app's start."""
+    repo = hub_cache() / f"models--{name.replace('/', '--')}"
     try:
-        config = try_to_load_from_cache(name, "config.json", cache_dir=hub_cache())
+        current = repo / "snapshots" / (repo / "refs" / "main").read_text("utf-8").strip()  # named after its commit
+        # Another program may have fetched only the tokeniser of a newer commit; an earlier one then still serves.
+        others = sorted(set((repo / "snapshots").iterdir()) - {current}, key=lambda folder: -folder.stat().st_mtime)
     except (OSError, ValueError):
         return None
-    if not isinstance(config, str):
-        return None
-    current = Path(config).parent  # a snapshot, named after its commit
-    # Another program may have fetched only the tokeniser of a newer commit; an earlier one then still serves.
-    others = sorted(set(current.parent.iterdir()) - {current}, key=lambda folder: -folder.stat().st_mtime)
     tokeniser = ("tokenizer.json", "vocab.*", "*.model")
     for folder in (current, *others):
         if (folder / "config.json").is_file() and weight_files(folder) and any(any(folder.glob(f)) for f in tokeniser):

@@ -13,7 +13,6 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from ctxviz import frontend
-from ctxviz.figures.export.sheet import PLOTLY_SCRIPT
 from ctxviz.runtime import access
 
 # Streamlit runs a component's script from a blob: URL, where no import can be relative, so the script only loads the
@@ -60,7 +59,7 @@ def _modules() -> dict[str, Path]:
 
 
 def _scripts() -> dict[str, Path]:
-    return _modules() | {"plotly.min.js": PLOTLY_SCRIPT}
+    return _modules() | {"plotly.min.js": frontend.PLOTLY_SCRIPT}
 
 
 @cache

@@ -4,7 +4,7 @@ import secrets
 
 import streamlit as st
 
-from ctxviz.data.read import STARTER
+from ctxviz.data.names import STARTER
 from ctxviz.ui import assets
 from ctxviz.ui.guard import guarded
 from ctxviz.views.base import Result, View

@@ -7,7 +7,7 @@ from typing import Any, get_args
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ctxviz.data.read import STARTER
+from ctxviz.data.names import STARTER
 from ctxviz.models.base import Precision
 from ctxviz.models.info import known_models
 from ctxviz.models.locate import hub_id

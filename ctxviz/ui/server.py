@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from streamlit import delta_generator
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.web import cli
 
 import ctxviz
@@ -24,4 +26,11 @@ def serve(*, host: str, port: int | None, browser: bool, opening: dict[str, str]
     flags = [f"--server.address={host}", f"--server.headless={not (browser and has_screen)}"]
     if port is not None:
         flags.append(f"--server.port={port}")
+    _skip_searches()
     cli.main(["run", str(app_folder() / "app.py"), *flags], prog_name="streamlit")
+
+
+def _skip_searches() -> None:
+    """Streamlit would look through every installed package for components, and every module for a sign of a REPL."""
+    BidiComponentManager.discover_and_register_components = lambda *_, **__: None  # type: ignore[method-assign]
+    delta_generator._use_warning_has_been_displayed = True

@@ -1,50 +1,45 @@
-"""The app's entry points: what runs around every page (navigation, styles, error handling), routes and start-up."""
+"""The app's entry points: its script, routes and start-up.
 
+Only Streamlit is imported before the server listens. The pages' own imports take longer, and run while the browser
+starts and loads its scripts.
+"""
+
+import gc
+import importlib
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.routing import BaseRoute
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
 
 from ctxviz.runtime import access
 from ctxviz.runtime.blas_threads import limit_blas_threads
-from ctxviz.ui import assets, growing, present, warm_up
+from ctxviz.runtime.imports import collector_paused, other_threads_first
+from ctxviz.ui import assets
 from ctxviz.ui.gate import PasswordMiddleware
-from ctxviz.ui.guard import guarded
-from ctxviz.ui.model_download import download_at_start
-from ctxviz.ui.navigation import pages
-from ctxviz.ui.server import OPENING
-from ctxviz.ui.state import write_link
-from ctxviz.ui.talk.current import remember_choice
 
-_HERE = Path(__file__).parent
 _page_script = assets.component("app/page.js")
 _warm_up_script = assets.component("app/warm_up.js")
+_starting: list[threading.Thread] = []
 
 
 def main() -> None:
-    warm_up.before_page()
-    page = st.navigation(pages(), position="top")
-    st.set_page_config(
-        page_title=f"{page.title} · ctxviz", page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=250
-    )
-    st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg")
     assets.add_styles("app/style.css", "app/growing.css", "figures/table.css")
-    _page_script(key="page-script")
     _warm_up_script(key="page-script-warm-up")
-    present.apply()
-    with growing.cancelling_what_is_left(), guarded():
-        page.run()
-    remember_choice()
-    state = st.session_state.get("page_state")
-    warm_up.after_page(state and state.view)
-    write_link()
+    _page_script(key="page-script")
+    for thread in _starting:  # two threads that import one package at once can meet it half made
+        thread.join()
+    from ctxviz.ui.every_page import run_page
+
+    run_page()
 
 
 def routes() -> list[BaseRoute]:
-    return [warm_up.route(), *assets.routes()]
+    return [Route("/{base:path}_ctxviz/warm-up", _user_is_typing, methods=["POST"]), *assets.routes()]
 
 
 def middleware() -> list[Middleware]:
@@ -55,7 +50,25 @@ def middleware() -> list[Middleware]:
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     access.start_serving()
     limit_blas_threads()
-    if "model" in OPENING:
-        download_at_start(warm_up.opening_model())
-    warm_up.at_start()
+    _starting.append(threading.Thread(target=_start_pages, name="ctxviz-start", daemon=True))
+    _starting[-1].start()
     yield
+
+
+def _start_pages() -> None:
+    with collector_paused(), other_threads_first():
+        importlib.import_module("ctxviz.ui.every_page")
+        from ctxviz.ui import warm_up
+
+        warm_up.at_start()
+        gc.freeze()
+
+
+def _user_is_typing(request: Request) -> Response:
+    """Called by `app/warm_up.js`."""
+    for thread in _starting:
+        thread.join()
+    from ctxviz.ui import warm_up
+
+    warm_up.load_model_now()
+    return Response(status_code=204)

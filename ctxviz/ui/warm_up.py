@@ -11,45 +11,37 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
-from streamlit import delta_generator
-
 from ctxviz.analysis.projection.umap_worker import warm_umap
-from ctxviz.data.read import STARTER
+from ctxviz.data.names import STARTER
 from ctxviz.figures.theme import quick_figure
 from ctxviz.models.info import known_models, warm
 from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
+from ctxviz.ui.model_download import download_at_start
 from ctxviz.ui.present import presenting
 from ctxviz.ui.server import OPENING
 from ctxviz.views.base import View
+from ctxviz.views.registry import view_classes
 from ctxviz.views.sources import open_source
 
 _DRAWING_SECONDS = 3  # what the browser is given to draw the page first
 
-_preparing: list[threading.Thread] = []
 
-
-def opening_model() -> str:
+def _opening_model() -> str:
     model, allowed = OPENING.get("model", DEFAULT_MODEL), access.allowed_models(DEFAULT_MODEL)
     return model if not allowed or model in allowed else allowed[0]
 
 
 def at_start() -> None:
     """Does what the first page would begin with, while the browser starts and the server has nothing else to do."""
-    # Before its first element, Streamlit would search every module's file to learn whether it runs in a REPL.
-    delta_generator._use_warning_has_been_displayed = True
-    _preparing.append(threading.Thread(target=_prepare_first_page, name="ctxviz-first-page", daemon=True))
-    _preparing[-1].start()
-
-
-def before_page() -> None:
-    """Two threads that import one package at once can meet it half made."""
-    for thread in _preparing:
-        thread.join()
+    if "model" in OPENING:
+        download_at_start(_opening_model())
+    view_classes()
+    with suppress(CtxvizError):  # the page says what is wrong
+        open_source(STARTER).words(1)
+        known_models()
+        quick_figure([{"type": "scatter"}]).to_json()  # Plotly imports its parts when they are first used
 
 
 def after_page(view: View | None) -> None:
@@ -61,14 +53,8 @@ def after_page(view: View | None) -> None:
         _once(warm_umap, _DRAWING_SECONDS)
 
 
-def route() -> Route:
-    """What `app/warm_up.js` calls when the user begins to type."""
-
-    async def typing(request: Request) -> Response:
-        _once(_load_model, 0)
-        return Response(status_code=204)
-
-    return Route("/{base:path}_ctxviz/warm-up", typing, methods=["POST"])
+def load_model_now() -> None:
+    _once(_load_model, 0)
 
 
 @cache
@@ -79,13 +65,6 @@ def _once(work: Callable[[], object], delay: float) -> None:
         timer.start()
 
 
-def _prepare_first_page() -> None:
-    with suppress(CtxvizError):  # the page says what is wrong
-        open_source(STARTER).words(1)
-        known_models()
-        quick_figure([{"type": "scatter"}]).to_json()  # Plotly imports its parts when they are first used
-
-
 def _import_scipy() -> None:
     """The parts that Curves and Map would import at their first visit."""
     for name in ("scipy.special", "scipy.sparse.linalg"):
@@ -94,4 +73,4 @@ def _import_scipy() -> None:
 
 def _load_model() -> None:
     with suppress(CtxvizError):  # the page that needs the model says what is wrong
-        warm(opening_model())
+        warm(_opening_model())

@@ -4,7 +4,8 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, TypeVar
 
 from ctxviz.data.dataset import Dataset
-from ctxviz.data.read import STARTER, left_out
+from ctxviz.data.names import SOURCE_HELP, STARTER
+from ctxviz.data.read import left_out
 from ctxviz.data.selection import Selection
 from ctxviz.extraction.extract import extract
 from ctxviz.extraction.vectors import Vectors
@@ -20,7 +21,6 @@ D = TypeVar("D", bound="DataView")
 DataNeeded = Literal["nothing", "selection", "source"]
 WORD_OR_DATA = ("word", "data")  # for `reset_by`
 UNFILTERED: dict[str, Any] = {"without_form": (), "where": (), "min_sense": 0, "limit": 0, "balance": False}
-SOURCE_HELP = "A file or folder, a dataset of the workspace, a name in the catalogue, or 'starter'."
 _WORDS_NAMED = 4  # in a caption
 
 

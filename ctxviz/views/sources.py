@@ -13,7 +13,8 @@ from ctxviz.data.catalogue import CATALOGUE
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.dataset_source import DatasetSource
 from ctxviz.data.files import changes_of
-from ctxviz.data.read import STARTER, STARTER_NAME, PendingImport, existing_path, resolve, starter, unknown_source
+from ctxviz.data.names import STARTER
+from ctxviz.data.read import STARTER_NAME, PendingImport, existing_path, resolve, starter, unknown_source
 from ctxviz.data.read_options import ReadOptions, options_for
 from ctxviz.data.source import Source
 from ctxviz.data.wordnet import keep_wordnet

@@ -11,7 +11,8 @@ from ctxviz.analysis.senses.space import PairScorer, side_by_side
 from ctxviz.analysis.senses.space_files import space_of, why_no_space
 from ctxviz.cache.key import model_key
 from ctxviz.cache.memory_cache import MemoryCache
-from ctxviz.data.read import STARTER, read
+from ctxviz.data.names import STARTER
+from ctxviz.data.read import read
 from ctxviz.extraction.extract import extract_like
 from ctxviz.extraction.vectors import Vectors
 from ctxviz.models.sites import Site, default_site

@@ -1,4 +1,4 @@
-"""`ctxviz app`: start the server."""
+"""`ctxviz app`: start the server. Nothing here imports pandas unless it must, since the server would wait for it."""
 
 import gc
 import os
@@ -7,15 +7,13 @@ from typing import Annotated
 
 import typer
 
-from ctxviz.cli.output import say
-from ctxviz.models.info import describe
+from ctxviz.cli.messages import say
+from ctxviz.data.names import SOURCE_HELP
 from ctxviz.models.locate import locate
 from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.imports import collector_paused
-from ctxviz.views.data_view import SOURCE_HELP
-from ctxviz.views.sources import import_source
 
 
 def start(
@@ -32,18 +30,26 @@ def start(
     os.environ.setdefault("CTXVIZ_MODELS", model)  # whoever names it here allows it
     if port is not None:
         _check_free(host, port)
-    opening = {"data": import_source(source) if source else None, "word": word, "model": model}
+    opening = {"data": _imported(source) if source else None, "word": word, "model": model}
     if not locate(model):
         say(f"{model} is not on this machine yet. The app downloads it, and shows how far that has come.")
     elif model != DEFAULT_MODEL:
+        from ctxviz.models.info import describe
+
         describe(model)  # refuses one that cannot be run
 
     with collector_paused():
-        from ctxviz.ui.server import serve  # Streamlit takes a second to import, which no other command needs
+        from ctxviz.ui.server import serve  # no other command needs Streamlit
 
         gc.freeze()  # all that is imported stays for good, so later collections need not look at it
 
     serve(host=host, port=port, browser=browser, opening={k: v for k, v in opening.items() if v})
+
+
+def _imported(source: str) -> str:
+    from ctxviz.views.sources import import_source
+
+    return import_source(source)
 
 
 def _check_free(host: str, port: int) -> None:

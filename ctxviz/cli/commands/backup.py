@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ctxviz.cli.output import say
+from ctxviz.cli.messages import say
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.workspace.backup import back_up
 

@@ -6,7 +6,8 @@ import typer
 
 from ctxviz.cache import maintenance
 from ctxviz.cache.vector_cache import size_limit
-from ctxviz.cli.output import emit_table, say
+from ctxviz.cli.messages import say
+from ctxviz.cli.output import emit_table
 from ctxviz.runtime.limits import GB
 from ctxviz.runtime.paths import cache_dir
 

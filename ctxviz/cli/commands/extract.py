@@ -6,7 +6,8 @@ from typing import Literal
 
 import typer
 
-from ctxviz.cli.output import emit_table, say
+from ctxviz.cli.messages import say
+from ctxviz.cli.output import emit_table
 from ctxviz.cli.view_command import add_view_command
 from ctxviz.extraction.loader import VectorLoader
 from ctxviz.extraction.npz import uses_with_flags, write_npz

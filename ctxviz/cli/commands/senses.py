@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from ctxviz.cli.output import say
+from ctxviz.cli.messages import say
 from ctxviz.cli.view_command import command_group
+from ctxviz.data.names import SOURCE_HELP
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.runtime.wording import counted
-from ctxviz.views.data_view import SOURCE_HELP
 from ctxviz.views.saving import spare_sources, write_file
 from ctxviz.views.senses.base import SENSES_COMMANDS
 from ctxviz.views.senses.exchange import LabelImport, export_tables

@@ -10,7 +10,8 @@ from typing import Literal
 import pandas as pd
 import typer
 
-from ctxviz.cli.output import emit_table, say
+from ctxviz.cli.messages import say
+from ctxviz.cli.output import emit_table
 from ctxviz.cli.view_command import add_view_command
 from ctxviz.data.source import UnknownWord
 from ctxviz.extraction.ray_engine import ray_connection

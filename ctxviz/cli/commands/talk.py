@@ -6,7 +6,8 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from ctxviz.cli.output import emit_table, say
+from ctxviz.cli.messages import say
+from ctxviz.cli.output import emit_table
 from ctxviz.figures.export.formats import OF_A_TALK, drawn
 from ctxviz.figures.export.sheet import SheetOptions
 from ctxviz.runtime.errors import CtxvizError, suggest

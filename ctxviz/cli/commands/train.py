@@ -10,7 +10,7 @@ import typer
 from tqdm import tqdm
 
 from ctxviz.analysis.senses.training.train import CREDIT, train_space
-from ctxviz.cli.output import say
+from ctxviz.cli.messages import say
 from ctxviz.cli.view_command import command_group
 from ctxviz.data.read import left_out, open_data
 from ctxviz.models.sites import DEFAULT_MODEL

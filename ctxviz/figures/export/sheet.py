@@ -2,18 +2,14 @@
 
 from dataclasses import dataclass
 from html import escape
-from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, Literal, NamedTuple
-
-import plotly
 
 from ctxviz import frontend
 from ctxviz.figures.export.slide import Paragraph, Picture, Slide, paragraphs
 from ctxviz.figures.html_table import marked_html, table_html
 
 Size = Literal["slide", "column", "page"]
-PLOTLY_SCRIPT = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 
 
 class SheetSize(NamedTuple):
@@ -93,4 +89,4 @@ def sheet_styles() -> str:
 
 
 def plotly_script() -> str:
-    return PLOTLY_SCRIPT.read_text(encoding="utf-8")
+    return frontend.PLOTLY_SCRIPT.read_text(encoding="utf-8")

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ctxviz.data.read import STARTER
+from ctxviz.data.names import STARTER
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.wording import counted
 from ctxviz.ui import text

@@ -9,7 +9,8 @@ from ctxviz.analysis.pairs import Pairs, pairs_of
 from ctxviz.cache import metadata_cache
 from ctxviz.cache.key import model_key
 from ctxviz.data.dataset import Dataset
-from ctxviz.data.read import STARTER, read
+from ctxviz.data.names import STARTER
+from ctxviz.data.read import read
 from ctxviz.views.compare.comparison import uses_of_targets
 from ctxviz.views.compare.options import CompareOptions
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ctxviz.analysis.senses.verdict import compare, pair_scorer
 from ctxviz.data.marks import with_marks
-from ctxviz.data.read import STARTER
+from ctxviz.data.names import STARTER
 from ctxviz.models.sites import check_sublayers
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.base import Command, NavigationEntry, Result, option

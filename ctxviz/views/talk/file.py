@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 import plotly.graph_objects as go
 
-from ctxviz.data.read import STARTER
+from ctxviz.data.names import STARTER
 from ctxviz.figures.export.slide import Kind, Layers, Picture, Slide
 from ctxviz.models.info import NeedsDownload
 from ctxviz.runtime import access
