@@ -98,12 +98,7 @@ def hub_cache() -> Path:
 
 
 def downloaded_ids() -> list[str]:
-    from huggingface_hub import CacheNotFound, scan_cache_dir
-
-    try:
-        names = [repo.repo_id for repo in scan_cache_dir(hub_cache()).repos if repo.repo_type == "model"]
-    except (CacheNotFound, OSError, ValueError):
-        return []
+    names = [repo.name.removeprefix("models--").replace("--", "/") for repo in hub_cache().glob("models--*")]
     return sorted((name for name in names if _downloaded(name)), key=str.lower)
 
 
