@@ -2,15 +2,13 @@
 
 from ctxviz.ui.balance import offer_balance
 from ctxviz.ui.guard import guarded
-from ctxviz.ui.pickers import sidebar
-from ctxviz.ui.probes.controls import probe_controls
+from ctxviz.ui.probes.controls import probe_controls, probe_sidebar
 from ctxviz.ui.probes.running import show_experiment, show_other_work
 from ctxviz.ui.state import PageState
 from ctxviz.views.probes.view import Probes
 
 state = PageState(Probes)
-more = sidebar(state, several_words=True)
-probe_controls(state, more)
+probe_controls(state, probe_sidebar(state))
 job = None
 with guarded():
     job = show_experiment(state)

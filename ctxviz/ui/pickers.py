@@ -18,7 +18,7 @@ from ctxviz.ui.device_picker import device_picker
 from ctxviz.ui.present import audience_word
 from ctxviz.ui.state import PageState
 from ctxviz.ui.text import WORD_JOINER, notes
-from ctxviz.ui.word_picker import word_picker
+from ctxviz.ui.word_picker import settle_language, word_picker
 from ctxviz.views.labelled import label_choices
 from ctxviz.views.sources import list_sources, open_source
 from ctxviz.workspace.datasets import find, stored_datasets
@@ -27,16 +27,24 @@ from ctxviz.workspace.labels import TEAM
 _NORMALISE = {"none": "As they are", "centre": "Centred", "standardise": "Standardised"}
 
 
-def sidebar(state: PageState[Any], *, several_words: bool = False) -> DeltaGenerator:
-    """Draws the pickers, and gives the one disclosure, to which the page adds its own rare options."""
+def sidebar(state: PageState[Any], *, several_words: bool = False, whole_source: bool = False) -> DeltaGenerator:
+    """Draws the pickers, and gives the one disclosure, to which the page adds its own rare options.
+
+    A page that takes a `whole_source` gets no choice of words.
+    """
     with st.sidebar:
         _data_picker(state)
-        word_picker(state, several=several_words)
+        if whole_source:
+            settle_language(state)
+            notes(["A whole dataset is taken here, so there is no word to choose."])
+        else:
+            word_picker(state, several=several_words)
         _labels_picker(state)
         _model_picker(state)
         more = st.expander("More options")
         notes([open_source(state.view.data).credit])
-    audience_word(state)
+    if not whole_source:
+        audience_word(state)
     with more:
         if hasattr(state.view, "normalise"):
             st.selectbox(

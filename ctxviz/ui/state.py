@@ -81,6 +81,13 @@ class PageState(Generic[V]):
         decoded = {name: decode(name, self._options[name], encode(value)) for name, value in values.items()}
         self._update(decoded)
 
+    def impose(self, **values: Any) -> None:
+        """Like `assume`, for what this page overrules. Such a value does not follow the user from a link either."""
+        for name, value in values.items():
+            if name in self._linked and encode(getattr(self.view, name)) == encode(value):
+                self._chosen(name).pop(name, None)
+        self.assume(**values)
+
     def check(self, name: str, test: Callable[[Any], object]) -> None:
         """Drop a choice that `test` refuses. One from a link gets a notice; one merely outdated does not."""
         try:

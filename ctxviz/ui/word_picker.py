@@ -23,9 +23,7 @@ _MORE = 4  # times as many uses
 
 def word_picker(state: PageState[Any], *, several: bool = False) -> None:
     source = open_source(state.view.data)
-    state.check("language", check_language)
-    if not state.has_chosen("language"):
-        state.assume(language=language_of(state.view.data))
+    settle_language(state)
     suggestions = list(source.words(_SUGGESTIONS).index)
     _settle_words(state, source, several)
     with st.container(gap="xsmall", key="word-picker"):
@@ -43,6 +41,12 @@ def word_picker(state: PageState[Any], *, several: bool = False) -> None:
                 filter_controls(state, hits)
         hidden = state.view.without_form if len(forms) > _FORMS_IN_SIGHT else ()
         text.notes(active_filters(replace(state.view.selection, without_form=hidden)))
+
+
+def settle_language(state: PageState[Any]) -> None:
+    state.check("language", check_language)
+    if not state.has_chosen("language"):
+        state.assume(language=language_of(state.view.data))
 
 
 def _form_counts(hits: Hits, selection: Selection) -> dict[str, int]:

@@ -75,3 +75,32 @@ def test_on_a_shared_server_cancelling_anothers_job_comes_with_a_warning(monkeyp
         assert job.wait(60) and job.status == "cancelled"
     finally:
         job.cancel()
+
+
+@pytest.mark.parametrize("whole", [{"probe": "task"}, {"probe": "mix", "train": "starter"}])
+def test_taking_a_whole_source_offers_no_words_and_leaves_other_pages_their_sample(whole):
+    def script():
+        import streamlit as st
+
+        from ctxviz.ui.probes.controls import probe_sidebar
+        from ctxviz.ui.state import PageState, write_link
+        from ctxviz.views.map import MapView
+        from ctxviz.views.probes.view import Probes
+
+        if st.session_state.get("on the map"):
+            st.session_state["limit"] = PageState(MapView).view.limit
+        else:
+            probe_sidebar(PageState(Probes))
+        write_link()
+
+    def limit_on_the_map(page):
+        page.query_params.clear()
+        page.session_state["on the map"] = True
+        return page.run().session_state["limit"]
+
+    first, reloaded = (AppTest.from_function(script, default_timeout=120) for _ in range(2))
+    first.query_params.update(whole, limit="40")
+    reloaded.query_params.update(first.run().query_params)
+    assert not reloaded.run().exception and not reloaded.multiselect
+    assert reloaded.session_state["link"]["limit"] == ["0"]
+    assert (limit_on_the_map(first), limit_on_the_map(reloaded)) == (40, 500)

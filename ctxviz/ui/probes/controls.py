@@ -10,7 +10,7 @@ from ctxviz.models.info import known_models
 from ctxviz.models.sites import DEFAULT_MODEL
 from ctxviz.runtime import access
 from ctxviz.runtime.errors import CtxvizError
-from ctxviz.ui.pickers import sublayer_picker
+from ctxviz.ui.pickers import sidebar, sublayer_picker
 from ctxviz.ui.probes.pick import pick
 from ctxviz.ui.probes.task_controls import task_controls
 from ctxviz.ui.state import PageState
@@ -29,6 +29,19 @@ _PROBES = {
     "redundancy": "Redundancy",
     "paper": "The paper",
 }
+_UNTRAINED = ("redundancy", "paper")
+
+
+def probe_sidebar(state: PageState[Probes]) -> DeltaGenerator:
+    state.keep_within("train", dict(list_sources()))
+    if whole := takes_whole_source(state.view):
+        state.impose(**WHOLE_SOURCE)
+    return sidebar(state, several_words=True, whole_source=whole)
+
+
+def takes_whole_source(view: Probes) -> bool:
+    """Whether the page ignores the words, filters and sample that were chosen elsewhere."""
+    return view.probe == "task" or (bool(view.train) and view.probe not in _UNTRAINED)
 
 
 def probe_controls(state: PageState[Probes], more: DeltaGenerator) -> None:
@@ -57,7 +70,7 @@ def probe_controls(state: PageState[Probes], more: DeltaGenerator) -> None:
             _second_model(state)
         else:
             state.assume(against="")
-        if state.view.probe in ("redundancy", "paper"):
+        if state.view.probe in _UNTRAINED:
             state.assume(train="", test="", label="", label_train="", label_test="")
         else:
             _data_controls(state)
@@ -67,8 +80,6 @@ def _data_controls(state: PageState[Probes]) -> None:
     both = state.view.probe == "both"
     sources = {id: f"All of {name}" for id, name in list_sources()}
     pick(state, "train", "Senses: learn from" if both else "Learn from", {"": "The sidebar’s uses"} | sources)
-    if state.view.train:
-        state.assume(**WHOLE_SOURCE)
     pick(state, "test", "Score on", _test_sets(state.view, sources if state.view.train else {}))
     if both:
         pick(state, "label_train", "Labels: learn from", {"": "The same"} | sources)

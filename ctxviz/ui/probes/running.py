@@ -14,6 +14,7 @@ from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.jobs import Job
 from ctxviz.ui import text
 from ctxviz.ui.job_progress import follow_job, start_job
+from ctxviz.ui.probes.controls import takes_whole_source
 from ctxviz.ui.probes.prepared import prepared
 from ctxviz.ui.result import chart, show
 from ctxviz.ui.state import PageState
@@ -111,12 +112,13 @@ def show_other_work(state: PageState[Probes], shown: Job | None) -> None:
         with st.expander("Kept results"):
             for record, view in earlier:
                 label = f"{record.about['title']} · {record.about['caption']} · {record.when:%Y-%m-%d}"
+                imposed = WHOLE_SOURCE if takes_whole_source(view) else ()
                 st.button(
                     text.label(label),
                     key=record.key,
                     type="tertiary",
                     on_click=state.set,
-                    kwargs=asdict(view),
+                    kwargs={name: value for name, value in asdict(view).items() if name not in imposed},
                 )
 
 

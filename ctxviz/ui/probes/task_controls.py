@@ -7,11 +7,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ctxviz.data.dataset_source import DatasetSource
 from ctxviz.data.tasks.splits import task_labels
-from ctxviz.ui import text
 from ctxviz.ui.probes.pick import pick
 from ctxviz.ui.state import PageState
 from ctxviz.views.probes.labelled_uses import own_test_sets
-from ctxviz.views.probes.options import WHOLE_SOURCE
 from ctxviz.views.probes.task.probe import FEWEST_SEEDS, MOST_SEEDS
 from ctxviz.views.probes.task.task import task_source
 from ctxviz.views.probes.view import Probes
@@ -36,7 +34,6 @@ _label_columns = lru_cache(maxsize=4)(task_labels)  # telling them takes a while
 
 def task_controls(state: PageState[Probes], more: DeltaGenerator) -> None:
     names = dict(list_sources())
-    state.assume(**WHOLE_SOURCE)
     with st.container(horizontal=True):
         whole = {id: f"All of {name}" for id, name in names.items()}
         pick(state, "train", "Learn from", {"": "All the sidebar’s data"} | whole)
@@ -52,8 +49,6 @@ def task_controls(state: PageState[Probes], more: DeltaGenerator) -> None:
             state.assume(label=state.view.label or next(iter(columns)))
             pick(state, "label", "Predict", columns, width=125)
         _further_tasks(state, {name: shown for name, shown in columns.items() if name != state.view.label}, others)
-    with st.sidebar:
-        text.notes(["A task model takes all of the data, whichever words and filters are chosen here."])
     with more:
         _rare_options(state)
     st.pills(
