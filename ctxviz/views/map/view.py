@@ -164,9 +164,11 @@ class MapView(GrowingView):
         return rows
 
     def _earlier_stages(self) -> list[np.ndarray]:
-        """The rows that each smaller stage has among these uses."""
+        """The rows that each smaller stage has among these uses. A whole map follows its table instead."""
+        if not self.first:
+            return []
         stages = self.stages()
-        own = stages.rows(self.first or len(stages.data))
+        own = stages.rows(self.first)
         return [own.searchsorted(stages.rows(size)) for size in stages.sizes if size < min(len(own), MOST_USES)]
 
     def _described(self, projections: ProjectionSet, typed_vectors: Vectors | None) -> Result:
