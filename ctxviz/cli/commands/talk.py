@@ -12,6 +12,7 @@ from ctxviz.figures.export.sheet import SheetOptions
 from ctxviz.runtime.errors import CtxvizError, suggest
 from ctxviz.views.saving import check_out, write_file
 from ctxviz.views.talk import file, offline
+from ctxviz.views.talk.missing_models import undrawn_slides
 from ctxviz.workspace import talks
 from ctxviz.workspace.talks import TalkSlide
 
@@ -41,6 +42,8 @@ def register(app: typer.Typer) -> None:
             write_file(out, file.write(title, entries))
         else:
             write_file(out, drawn([entry.slide for entry in entries], out.suffix.lower(), title, SheetOptions()))
+        if undrawn := undrawn_slides(entries):
+            raise CtxvizError("\n".join([*undrawn, *[f"{out} was written all the same."] * bool(out)]))
 
 
 def _open(source: str) -> tuple[str, list[TalkSlide]]:

@@ -1,7 +1,7 @@
 """The talk file: JSON that people can read, with a talk's views and the sentences they need. See docs/talks.md."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,7 @@ from ctxviz.views.base import View
 from ctxviz.views.codec import from_json, to_json
 from ctxviz.views.sources import list_sources
 from ctxviz.views.talk.exports import for_any_layer, slides_of
+from ctxviz.views.talk.missing_models import stand_in, why_missing
 from ctxviz.views.talk.recipe import Uses, entries_of, filters_of, over_its_uses, with_filters
 from ctxviz.workspace.talks import Recipe, TalkSlide
 
@@ -43,7 +44,7 @@ def _slide_to_json(entry: TalkSlide, data: dict[str, Uses]) -> dict[str, Any]:
     stored: dict[str, Any] = {"kind": slide.kind, **{name: getattr(slide, name) for name in _WORDS}}
     if not slide.picture or not recipe:
         return stored
-    if slide.picture.layers:
+    if slide.picture.layers or slide.layers != Slide.layers:  # a map that could not be drawn keeps its choice
         stored["layers"] = slide.layers
     if "portable" not in recipe:
         return stored | {"view": recipe["view"], "picture": slide.picture.to_json()}
@@ -66,13 +67,13 @@ def _laid_out(value: Any, key: str = "", indent: str = "") -> str:
 
 
 def read(content: bytes, name: str) -> tuple[str, list[TalkSlide]]:
-    """The title and the slides, each view run afresh. `name` is for messages."""
+    """The title and the slides, each view run afresh unless its model is missing. `name` is for messages."""
     talk = _parsed(content, name)
-    entries = []
+    entries, missing = [], cache(why_missing)  # so that a download that fails is tried once
     with task("Building the slides", len(talk["slides"])) as advance:
         for number, stored in enumerate(talk["slides"], 1):
             try:
-                entries.append(_entry(stored, talk.get("data", {})))
+                entries.append(_entry(stored, talk.get("data", {}), missing))
             except NeedsDownload:
                 raise
             except CtxvizError as refusal:
@@ -106,7 +107,7 @@ def _parsed(content: bytes, name: str) -> dict[str, Any]:
     return talk
 
 
-def _entry(stored: Any, data: Mapping[str, Uses]) -> TalkSlide:
+def _entry(stored: Any, data: Mapping[str, Uses], missing: Callable[[str], str]) -> TalkSlide:
     _check(stored)
     own = {name: stored[name] for name in (*_WORDS, "layers") if name in stored}
     if "view" not in stored:
@@ -123,6 +124,8 @@ def _entry(stored: Any, data: Mapping[str, Uses]) -> TalkSlide:
         except (AttributeError, KeyError, TypeError, ValueError):
             raise CtxvizError(f"Its data {source!r} is damaged. Correct it, or save the talk again.") from None
     _check_sources(view.with_source("") if "uses" in recipe else view)
+    if reason := " ".join(filter(None, map(missing, view.named("model")))):
+        return TalkSlide(Slide(picture=stand_in(reason), **own), recipe)
     filters = recipe["uses"].get("filters", "") if "uses" in recipe else filters_of(view)
     result = with_filters(view.run(), str(filters))
     part = -1 if "part" in stored else 0

@@ -10,6 +10,7 @@ from ctxviz.runtime.errors import CtxvizError
 from ctxviz.views.codec import from_json
 from ctxviz.views.sources import import_source, list_sources
 from ctxviz.views.talk import file, offline
+from ctxviz.views.talk.missing_models import undrawn_slides
 from ctxviz.views.talk.recipe import entries_of, to_reopen
 from ctxviz.workspace import datasets, talks
 from tests.figures.export.samples import AWKWARD
@@ -67,6 +68,22 @@ def test_a_talk_is_rebuilt_where_its_data_never_was(own_data, tmp_path, monkeypa
     assert labels[0] == labels[1]
     assert after.caption == before.caption
     assert file.write(title, rebuilt) == content
+
+
+def test_a_missing_model_costs_only_its_own_slides(own_data, tmp_path, cli):
+    gone, path, copy = str(tmp_path / "my elmo"), tmp_path / "talk.json", tmp_path / "copy.json"
+    stored = json.loads(file.write("Banks", added(kind="map", data=own_data)))
+    (slide,) = stored["slides"]
+    lacking = slide | {"title": "Mine", "layers": "all", "view": slide["view"] | {"model": gone}}
+    stored["slides"] = [lacking, slide, lacking]
+    path.write_text(json.dumps(stored))
+
+    run = cli("talk", path, "--out", copy)
+    assert run.code == 2 and "Slides 1 and 3 could not be drawn" in run.err and gone in run.err
+    assert json.loads(copy.read_bytes()) == stored
+    entries = talks.entries(talks.create(*file.read(copy.read_bytes(), copy.name)).id)
+    assert [bool(entry.slide.picture.figure) for entry in entries] == [False, True, False]
+    assert len(undrawn_slides(entries)) == 1 and not undrawn_slides(entries[1:2])
 
 
 def test_a_rebuilt_slide_still_names_its_filters(own_data):
