@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from ctxviz.ui import change, text
+from ctxviz.ui import change
 from ctxviz.ui.pickers import sidebar
 from ctxviz.ui.state import PageState
-from ctxviz.views.change.grouped import groupings_of
 from ctxviz.views.change.view import ChangeView
 
 state = PageState(ChangeView)
@@ -15,20 +14,12 @@ more = sidebar(state)
 if not state.has_chosen("show") and len(state.view.source.words(2)) == 1:
     state.assume(show="shares")
 
+comparing = change.settle_groups(state)
 controls = st.container(horizontal=True, vertical_alignment="bottom", key="controls")
 with controls:
-    questions = {"ranking": "Which words changed?", "shares": text.label(f"How did “{state.view.word[0]}” change?")}
-    binding = state.bind("show", show=lambda part: "ranking" if part == "ranking" else "shares")
-    if state.view.against or groupings_of(state.view.source):
-        st.segmented_control(
-            "Question",
-            questions,
-            format_func=questions.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **binding,
-        )
-    comparing = change.group_picker(state)
+    if comparing:
+        change.question_picker(state)
+    change.group_picker(state)
     if comparing and state.view.show == "ranking":
         change.word_list_picker(state)
 

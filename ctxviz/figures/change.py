@@ -24,7 +24,7 @@ _VERDICTS = {
 _MAX_TICKS = 6  # on an axis of time
 
 
-def ranking_figure(table: pd.DataFrame) -> go.Figure:
+def ranking_figure(table: pd.DataFrame, score_name: str) -> go.Figure:
     """A row a word with its interval, marked by its `verdict`."""
     rows = np.arange(len(table))
     words = {"tickvals": rows, "ticktext": [_short(word, 24) for word in table["word"]], "tickmode": "array"}
@@ -32,7 +32,7 @@ def ranking_figure(table: pd.DataFrame) -> go.Figure:
         height=110 + 21 * len(table),
         showlegend=True,
         meta={"words": table["word"].tolist()},
-        xaxis={"title": "Change score (bits)", "showgrid": True, "zeroline": True, "zerolinecolor": GREY},
+        xaxis={"title": f"{score_name} (bits)", "showgrid": True, "zeroline": True, "zerolinecolor": GREY},
         yaxis={
             **words,
             "range": [len(table) - 0.4, -0.6],

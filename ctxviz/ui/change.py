@@ -19,7 +19,7 @@ from ctxviz.ui.present import presenting
 from ctxviz.ui.result import chart, show
 from ctxviz.ui.state import PageState
 from ctxviz.views.base import Result
-from ctxviz.views.change.grouped import NO_GROUPS, groupings_of
+from ctxviz.views.change.grouped import are_periods, groupings_of
 from ctxviz.views.change.ranking import Ranking
 from ctxviz.views.change.view import ChangeView
 from ctxviz.views.change.word import WordChange, example_cells
@@ -36,18 +36,50 @@ _SENSES = {
 _SPANS = (0, 1, 2, 5, 10, 20, 25, 50, 100)
 _UNASKED_USES = 600  # that the model may read without a click
 _QUICK_SECONDS = 0.7  # a job that ends within these shows no progress bar
+_FIRST_STEPS = """
+<ol class="cv-summary">
+  <li>Put a year in each file’s name, as in <i>1851-letter.txt</i>. Or sort the files into a folder for each period or
+    genre. A spreadsheet will do too, with a column of text and a column of dates.</li>
+  <li>Press <b>Add data</b> below. Upload the files, or under <b>Folder</b> the folder that holds them all, and press
+    <b>Import</b>.</li>
+  <li>Come back to <b>Change</b>. Type your word under <b>Word</b> in the sidebar, and choose the question about it at
+    the top of this page.</li>
+</ol>
+"""
 
 
-def group_picker(state: PageState[ChangeView]) -> bool:
-    """One list of the data's columns and of the other datasets. False while there is nothing to compare."""
+def settle_groups(state: PageState[ChangeView]) -> bool:
+    """False while there is nothing to compare."""
     columns = groupings_of(state.view.source)
-    others = {id: name for id, name in list_sources() if id != state.view.data}
-    state.keep_within("against", others)
+    state.keep_within("against", _other_sources(state.view))
     state.keep_within("by", columns)
     if state.view.against:
         state.assume(by="")
     elif columns and not state.view.by:
         state.assume(by=next(iter(columns)))
+    return bool(state.view.by or state.view.against)
+
+
+def _other_sources(view: ChangeView) -> dict[str, str]:
+    return {id: name for id, name in list_sources() if id != view.data}
+
+
+def question_picker(state: PageState[ChangeView]) -> None:
+    view = state.view
+    if view.by and are_periods(groupings_of(view.source)[view.by]):
+        of_all, of_one = "Which words changed?", f"How did “{view.word[0]}” change?"
+    else:
+        of_all, of_one = "Which words differ?", f"How does “{view.word[0]}” differ?"
+    questions = {"ranking": of_all, "shares": text.label(of_one)}
+    binding = state.bind("show", show=lambda part: "ranking" if part == "ranking" else "shares", key=of_all)
+    st.segmented_control(
+        "Question", questions, format_func=questions.__getitem__, required=True, label_visibility="collapsed", **binding
+    )
+
+
+def group_picker(state: PageState[ChangeView]) -> None:
+    """One list of the data's columns and of the other datasets."""
+    columns, others = groupings_of(state.view.source), _other_sources(state.view)
     choices = {f"by {name}": name for name in columns} | {
         f"with {id}": f"Against {name}" for id, name in others.items()
     }
@@ -76,7 +108,6 @@ def group_picker(state: PageState[ChangeView]) -> bool:
         st.selectbox("Bins of", spans, format_func=_span_name, width=140, **state.bind("span"))
     else:
         state.assume(span=0)
-    return chosen is not None
 
 
 def _span_name(years: int) -> str:
@@ -84,9 +115,12 @@ def _span_name(years: int) -> str:
 
 
 def show_empty(state: PageState[ChangeView]) -> None:
-    text.heading("How a word’s senses differ between periods, genres or other groups")
-    text.summary(NO_GROUPS.format(name=state.view.source.name))
+    text.heading("Trace a word through time, or compare genres")
+    text.summary(f"{state.view.source.name} has no dates or other groups to compare. To bring your own:")
+    st.html(_FIRST_STEPS)
     st.page_link(page_at("data"), label="Add data", icon=":material/upload:")
+    if _other_sources(state.view):
+        text.notes(["Or choose data that you have added: under Data in the sidebar, or as the second dataset above."])
 
 
 def word_list_picker(state: PageState[ChangeView]) -> None:
@@ -122,7 +156,7 @@ def show_ranking(state: PageState[ChangeView]) -> None:
             assert result.figure is not None
             state.set(word=result.figure.layout.meta["words"][int(point["y"])], show="shares")
 
-        st.caption("Click a word’s marker to see how it changed.")
+        st.caption("Click a word’s marker to see its senses in each group.")
         chart(result, key="ranking", on_click=open_word)
 
     if not ranking.is_saved and job is None and len(ranking.uncached_rows) <= _UNASKED_USES:
@@ -133,7 +167,7 @@ def show_ranking(state: PageState[ChangeView]) -> None:
         with st.expander("Table"):
             st.dataframe(result.table.round(4), hide_index=True)
         return
-    text.heading(f"Which words changed {ranking.uses.between}")
+    text.heading(ranking.title)
     size = f"{counted(ranking.words, 'word')} with {counted(len(ranking.uses.data), 'use')}"
     if job and job.status not in ("failed", "cancelled"):
         text.summary(f"Comparing {size}.")

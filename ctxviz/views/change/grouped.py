@@ -29,17 +29,14 @@ from ctxviz.runtime.wording import counted
 from ctxviz.views.change.options import ChangeOptions
 
 DATASET = "dataset"  # the grouping of two sources
-NO_GROUPS = (
+_NO_GROUPS = (
     "{name} has no groups to compare. Bring a table with a column of dates, periods or genres; or a folder of texts "
     "with a subfolder for each group, or a year in each file’s name; or a second dataset to set against it."
 )
 _READY_MADE = ("grouping", "period", "epoch", "decade", "group", "folder")
 _LIKELY = (*_READY_MADE, "year", "date", "genre", "register", "corpus")
+_PERIODS = ("period", "epoch", "era", "decade", "century")  # columns whose values need not be dates
 _ABOUT_THE_WORD = re.compile(r"(imported_)?sense.*|gloss|lemma|form|[ux]?pos|feats|deprel|parts|indexes_.*|sentence_.*")
-
-
-class NoGroups(CtxvizError):
-    """The data has no column to group its uses by."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +78,11 @@ class GroupedUses:
             return ()
         which = f"run from {names[0]} to {names[-1]}" if self.grouping.ordered else f"are {quoted_list(names)}"
         return (f"The {len(names)} groups {which}.",)
+
+
+def are_periods(grouping: Grouping) -> bool:
+    """Only between periods is a difference called a change."""
+    return grouping.is_time or grouping.column.lower() in _PERIODS
 
 
 def sources_of(view: ChangeOptions) -> tuple[Source, ...]:
@@ -171,7 +173,7 @@ def _grouping(view: ChangeOptions, sources: Sequence[Source]) -> Grouping:
         return Grouping(DATASET, (first, second) if first != second else (f"{first} (1)", f"{second} (2)"), {})
     table, offered = columns_of(sources[0]), groupings_of(sources[0])
     if not view.by and not offered:
-        raise NoGroups(NO_GROUPS.format(name=sources[0].name))
+        raise CtxvizError(_NO_GROUPS.format(name=sources[0].name))
     column = checked_column(view.by, table) if view.by else next(iter(offered))
     return offered[column] if column in offered and not view.span else comparable(table[column], view.span)
 

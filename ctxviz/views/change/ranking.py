@@ -24,7 +24,7 @@ from ctxviz.figures.change import ranking_figure
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.wording import counted
 from ctxviz.views.base import Result
-from ctxviz.views.change.grouped import grouped_uses, quoted_list, sources_of
+from ctxviz.views.change.grouped import are_periods, grouped_uses, quoted_list, sources_of
 from ctxviz.views.change.options import ChangeOptions
 from ctxviz.views.sense_space import scorer_sites
 from ctxviz.views.site_wording import static_warning
@@ -94,6 +94,10 @@ class Ranking:
             result_cache.save(self.key, tables, {})
         return tables
 
+    @property
+    def title(self) -> str:
+        return f"Which words {'changed' if are_periods(self.uses.grouping) else 'differ'} {self.uses.between}"
+
     def result(self, tables: dict[str, pd.DataFrame] | None = None) -> Result:
         tables = tables or self.tables()
         table = tables["ranking"]
@@ -122,10 +126,12 @@ class Ranking:
         if unscored := table.loc[table["score"].isna(), "word"].tolist():
             notes.append(f"Not scored, for lack of {MIN_GROUP} uses in each of two groups: {quoted_list(unscored)}.")
         return Result(
-            title=f"Which words changed {self.uses.between}",
+            title=self.title,
             summary=static_warning(self.view.info) if self.view.info.is_static else ranking_summary(scored),
             table=table,
-            figure=ranking_figure(drawn),
+            figure=ranking_figure(
+                drawn, "Change score" if are_periods(self.uses.grouping) else "Score of the difference"
+            ),
             notes=tuple(notes),
             caption=self.view.caption(self.uses.data),
         )

@@ -16,7 +16,7 @@ class ChangeView(ChangeOptions):
 
     kind = "change"
     page = "change"
-    navigation = NavigationEntry("Change", 55, "Which words changed between periods or genres, and how?")
+    navigation = NavigationEntry("Change", 55, "Which words changed over time, or differ between genres, and how?")
 
     def run(self) -> Result:
         if self.show == "ranking":

@@ -19,6 +19,7 @@ from ctxviz.figures.theme import GREY, Style
 from ctxviz.figures.typeset import Cell, TypesetTable
 from ctxviz.runtime.wording import counted, percent
 from ctxviz.views.base import Result
+from ctxviz.views.change.grouped import are_periods
 from ctxviz.views.change.options import ChangeOptions
 from ctxviz.views.change.ranking import FEW_USES
 from ctxviz.views.change.senses import word_senses
@@ -191,21 +192,22 @@ class WordChange:
         if len(self.found.keys) == 1:
             size = len(self.uses.data)
             if self.found.origin == "clusters":
-                return f"The model does not divide these {size:,} uses into senses, so it shows no change."
+                return f"The model does not divide these {size:,} uses into senses, so it shows no difference."
             return f"All {size:,} uses that are counted have one sense, in every group."
         if not self.changes:
             return self._no_change_in_words()
         said = [self._change_in_words(change) for change in self.changes[:_CHANGES_NAMED]]
-        more = f" {counted(len(self.changes) - len(said), 'other sense')} changed too." * (
-            len(self.changes) > len(said)
-        )
-        return " ".join(said) + more + (self._gap_in_words() if self.uses.grouping.is_time else "")
+        if more := len(self.changes) - len(said):
+            verb = "changed" if are_periods(self.uses.grouping) else "differs" if more == 1 else "differ"
+            said.append(f"{counted(more, 'other sense')} {verb} too.")
+        return " ".join(said) + (self._gap_in_words() if self.uses.grouping.is_time else "")
 
     def _no_change_in_words(self) -> str:
         sizes = pd.Series(self.uses.groups).value_counts()
         # Groups with an order are tested as two halves, in which a rise and a fall cancel out.
         halves = self.uses.grouping.ordered and len(sizes) > 2
-        between = "the earlier and the later half of the uses" if halves else "the groups"
+        ends = "the earlier and the later" if are_periods(self.uses.grouping) else "the lower and the upper"
+        between = f"{ends} half of the uses" if halves else "the groups"
         few = f", but with only {sizes.sum()} uses even a large difference may not show" * bool(sizes.sum() < FEW_USES)
         return f"No sense’s share differs between {between} by more than chance would give{few}."
 
@@ -217,8 +219,11 @@ class WordChange:
         if not grouping.ordered:
             how = "belongs to" if change.trend == "only" else "is commoner in"
             return f"“{name}” {how} {group}: {there} of the uses there, against {elsewhere} elsewhere."
-        verb = {"gained": "was gained", "lost": "was lost"}.get(change.trend, change.trend)
         since = f"in {group}" if len(change.groups) == 1 else f"from {group.partition('–')[0]} on"
+        if not are_periods(grouping):
+            how = "commoner" if change.share_there > change.share_elsewhere else "rarer"
+            return f"“{name}” is {how} {since}: {there} of the uses there, against {elsewhere} elsewhere."
+        verb = {"gained": "was gained", "lost": "was lost"}.get(change.trend, change.trend)
         return f"“{name}” {verb}: {elsewhere} of uses before, {there} {since}."
 
     def _dates_in_words(self) -> str:

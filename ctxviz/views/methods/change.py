@@ -8,7 +8,7 @@ from ctxviz.analysis.change import ranking, score, shares
 from ctxviz.analysis.change.examples import SURE
 from ctxviz.analysis.senses.space_files import find_space
 from ctxviz.views.base import Result
-from ctxviz.views.change.grouped import GroupedUses, sources_of
+from ctxviz.views.change.grouped import GroupedUses, are_periods, sources_of
 from ctxviz.views.change.options import ChangeOptions
 from ctxviz.views.change.ranking import Ranking
 from ctxviz.views.change.senses import word_senses
@@ -56,7 +56,7 @@ def _ranking(view: ChangeOptions) -> Methods:
     ranked = Ranking(view)
     uses = ranked.uses
     divergence = (
-        "A word’s change score is the Jensen–Shannon divergence between the groups’ senses, in bits, adjusted for its "
+        "A word’s score is the Jensen–Shannon divergence between the groups’ senses, in bits, adjusted for its "
         "mean under shuffled groups. It was computed without clusters from those chances (rescaled to a top of 1 and "
         "squared), as in similarity-sensitive diversity (Leinster and Cobbold, 2012). At most "
         f"{ranking.MAX_USES:,} uses of a word were compared, in groups of {ranking.MIN_GROUP} uses or more. Groups of "
@@ -92,7 +92,8 @@ def _word(view: ChangeOptions) -> Methods:
         sites, origin = [*sites, *clustered], f"Senses were clusters, found over all groups together. {how}"
     analysis, intervals = [origin, "Uses without a sense, or to which an annotator gave another, were left out."], ""
     if view.show == "shares":
-        halves = ", between the earlier and the later groups," * uses.grouping.ordered
+        ends = "the earlier and the later" if are_periods(uses.grouping) else "the lower and the upper"
+        halves = f", between {ends} groups," * uses.grouping.ordered
         analysis.append(
             f"Each sense with {shares.MIN_SENSE} uses or more was tested for a difference of its share{halves} by its "
             f"chi-square against the largest of any sense in {shares.SHUFFLES} permutations of whole {_units(uses)} "

@@ -1,5 +1,6 @@
 """On the starter set, dated so that "bank" has one sense early and another late, while other words do not change."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -168,6 +169,20 @@ def test_dates_are_compared_before_genres_and_their_bins_are_named(tmp_path):
     uses = dated_uses().rename(columns={"era": "Genre", "year": "Date of writing"})
     result = saved(uses, tmp_path / "letters.csv", by="").run()
     assert result.title.endswith("over time") and "The 4 groups run from 1850–1859 to 1960–1969." in result.notes
+
+
+def test_only_periods_are_said_to_change(view, tmp_path):
+    uses = dated_uses().query("word == 'bank'")
+    view = saved(uses.assign(genre=uses["era"], age=20 + 40 * (uses["era"] == "late")), tmp_path / "bank.csv")
+
+    def said(by):
+        ranked, shares = (replace(view, by=by, word=("bank",), show=show).run() for show in ("ranking", "shares"))
+        return f"{ranked.title} {ranked.figure.layout.xaxis.title.text} {shares.summary}".lower()
+
+    assert said("year").startswith("which words changed") and said("era").startswith("which words changed")
+    for by in ("genre", "age"):
+        assert said(by).startswith("which words differ") and not re.search("change|gained|lost|before", said(by))
+    assert "“finance” is commoner in age 60: 100% of the uses there, against 0% elsewhere." in said("age")
 
 
 def test_senses_come_from_labels_else_the_data_else_clusters(home, view, tmp_path):
