@@ -23,7 +23,10 @@ from ctxviz.views.influence import Influence
 from ctxviz.views.map import wording
 from ctxviz.views.neighbour_findings import chance_notes, finding, replacement_finding
 from ctxviz.views.neighbours import NeighboursView
-from ctxviz.views.probes.labels import mix_summary
+from ctxviz.views.probes.both import both_summary
+from ctxviz.views.probes.labels import linear_summary, mix_summary
+from ctxviz.views.probes.paper import order_in_words
+from ctxviz.views.probes.ranking import SiteRanking
 from ctxviz.views.probes.view import Probes
 from ctxviz.views.senses.agreement import agreement_summary
 from ctxviz.views.senses.cluster_agreement import best_site_summary, contingency_summary
@@ -288,6 +291,44 @@ def test_a_mix_leans_on_a_layer_only_if_it_works_and_the_weights_differ(right, w
     table = pd.DataFrame(rows).assign(score=float(right), baseline=50.0)
     summary = mix_summary(table, uncertainty_table(hits, list(map(str, range(100)))), "tag")
     assert said in summary and "50.0%" in summary
+
+
+def ranking_of(right, baseline=50, control=50):
+    """Of a probe that gets so many of 100 uses right at each layer."""
+    hits = np.array([np.arange(100) < count for count in (*right, baseline)])
+    scores = pd.DataFrame({"layer": range(1, len(right) + 1), "sublayer": "output", "score": map(float, right)})
+    uncertainty = uncertainty_table(hits, list(map(str, range(100))))
+    return SiteRanking(scores.assign(baseline=baseline, control=control), uncertainty, ["output"])
+
+
+@pytest.mark.parametrize(
+    ("right", "baseline", "said"),
+    [
+        ([70, 95, 70], 50, "reads the tag best at layer 2’s output: 95.0% correct, and 70.0% at layer 3’s output."),
+        ([90, 90, 90], 50, "reads the tag with no site drawn clearly ahead: up to 90.0% correct."),
+        ([90, 91], 50, "reads the tag with no site drawn clearly ahead: up to 91.0% correct."),
+        ([90], 50, "reads the tag at layer 1’s output: 90.0% correct."),
+        ([50, 51, 49], 50, "At no site drawn"),
+        ([50, 54, 49], 15, "At no site drawn"),  # the commonest label of training is rare in the test set
+    ],
+)
+def test_a_probe_reads_a_label_only_better_than_guessing_and_best_only_where_sites_differ(right, baseline, said):
+    assert said in linear_summary(ranking_of(right, baseline), "tag")
+
+
+def test_the_sense_comes_later_only_if_both_probes_work_and_have_their_places():
+    early, late, flat, failing = map(ranking_of, ([95, 70, 70], [70, 70, 95], [90, 90, 90], [40, 40, 52]))
+    assert both_summary(late, early, "tag").endswith("The sense comes later.")
+    assert both_summary(early, late, "tag").endswith("The sense comes earlier.")
+    assert both_summary(flat, early, "tag").endswith("does not show that either comes later.")
+    assert "best" not in both_summary(flat, flat, "tag") and "comes" not in both_summary(failing, early, "tag")
+
+
+def test_the_papers_order_is_found_only_in_means_that_differ():
+    assert order_in_words(np.array([0.56, 0.69, 0.83])) == "the same order"
+    assert order_in_words(np.array([0.7, 0.7, 0.6])) == "another order"
+    for flat in ([0.7, 0.7, 0.7], [0.998, 0.999, 1], [0.701, 0.7, 0.9]):
+        assert order_in_words(np.array(flat)).startswith("too close")
 
 
 def test_redundancy_warns_of_few_uses():

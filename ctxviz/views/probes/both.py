@@ -61,8 +61,7 @@ class BothProbes(Experiment):
         ]
         return Result(
             title=self.title,
-            summary=f"The {subject} (below) {_finding(labels)}; the sense (above) {_finding(senses)}."
-            + _order(senses, labels),
+            summary=both_summary(senses, labels, subject),
             table=_side_by_side(senses.table, labels.table).round(DIGITS),
             shown=_side_by_side(senses.drawn, labels.drawn),
             figure=scores_figure(panels, self.view.drawn(self.view.sites)),
@@ -70,10 +69,14 @@ class BothProbes(Experiment):
         )
 
 
+def both_summary(senses: SiteRanking, labels: SiteRanking, subject: str) -> str:
+    return f"The {subject} (below) {_finding(labels)}; the sense (above) {_finding(senses)}.{_order(senses, labels)}"
+
+
 def _finding(ranking: SiteRanking) -> str:
     if ranking.beats_baseline:
-        return f"is read best at {ranking.place} ({ranking.score})"
-    return f"is nowhere read clearly better than by its baseline ({ranking.score})"
+        return f"is read {ranking.place} ({ranking.score})"
+    return f"is nowhere read clearly better than by guessing ({ranking.score})"
 
 
 def _order(senses: SiteRanking, labels: SiteRanking) -> str:

@@ -92,29 +92,29 @@ class LinearProbe(_LabelProbe):
 
     def present(self, tables: Tables) -> Result:
         ranking = self.ranking(tables)
-        last = ranking.drawn.iloc[-1]
-        ending = (
-            "" if last["tied"] else f", and {last['score']:.1f}% at {in_words(Site(last['layer'], last['sublayer']))}"
-        )
-        summary = (
-            f"A simple classifier (linear probe) reads the {self.subject} best at {ranking.place}: "
-            f"{ranking.score} correct there{ending}."
-        )
-        if ranking.beats_baseline:
-            summary += ranking.tie
-        else:
-            summary = (
-                f"At no site drawn does a linear probe clearly beat the commonest {self.subject}: "
-                f"{ranking.score} correct against {last['baseline']:.1f}%."
-            )
         return Result(
             title=self.title,
-            summary=summary,
+            summary=linear_summary(ranking, self.subject),
             table=ranking.table.round(DIGITS),
             shown=ranking.drawn,
             figure=scores_figure([self.panel(ranking)], self.view.drawn(self.view.sites)),
             notes=(self.controls(ranking.table), *ranking.notes),
         )
+
+
+def linear_summary(ranking: SiteRanking, subject: str) -> str:
+    last = ranking.drawn.iloc[-1]
+    if not ranking.beats_baseline:
+        return (
+            f"At no site drawn does a linear probe clearly beat guessing: {ranking.score} correct, against "
+            f"{last['baseline']:.1f}% for the commonest {subject} and {ranking.drawn['control'].max():.1f}% after "
+            "learning from shuffled labels."
+        )
+    ending = "" if last["tied"] else f", and {last['score']:.1f}% at {in_words(Site(last['layer'], last['sublayer']))}"
+    return (
+        f"A simple classifier (linear probe) reads the {subject} {ranking.place}: "
+        f"{ranking.score} correct{ending}.{ranking.tie}"
+    )
 
 
 class LayerMix(_LabelProbe):

@@ -21,6 +21,7 @@ from ctxviz.views.probes.options import ProbeOptions
 _SUBLAYERSIM, _WESIM, _L2 = (0.6329, 0.7309, 0.8614), (0.008, np.nan, 0.521), (3.217, 3.413, 1.195)
 PUBLISHED = {"sublayersim": _SUBLAYERSIM, "wesim": _WESIM, "l2_joint_pca": _L2, "l2_separate_pca": _L2}
 ALL_LAYERS = "all"
+_CLEAR_GAP = 0.01  # between two mean cosines
 
 
 class NoPairs(CtxvizError):
@@ -76,11 +77,10 @@ class Paper(Experiment):
         means["published"] = np.concatenate([PUBLISHED.get(measure, [np.nan] * 3) for measure in MEASURES])
         table = pd.concat([means.assign(layer=ALL_LAYERS), by_layer.astype({"layer": str})], ignore_index=True)
         ours = means.loc[means["measure"] == "sublayersim", "measured"].to_numpy()
-        order = "the same" if (np.argsort(ours) == np.argsort(_SUBLAYERSIM)).all() else "another"
         return Result(
             title=self.title,
             summary=f"The mean likeness of uses (SubLayerSim) at attention, activation and output is {_three(ours)} "
-            f"here and {_three(_SUBLAYERSIM)} in the paper: {order} order. Dashed lines are its means.",
+            f"here and {_three(_SUBLAYERSIM)} in the paper: {order_in_words(ours)}. Dashed lines are its means.",
             table=table[["measure", "layer", "sublayer", "measured", "published"]].dropna(subset="measured"),
             figure=paper_figure(layers, means),
             typeset=paper_table(means),
@@ -90,6 +90,15 @@ class Paper(Experiment):
                 "With a PCA for each sentence, distances depend on the axes’ arbitrary signs.",
             ),
         )
+
+
+def order_in_words(ours: np.ndarray) -> str:
+    """Of the three sub-layers' mean SubLayerSim, which in the paper rises from each to the next."""
+    if (np.diff(ours) >= _CLEAR_GAP).all():
+        return "the same order"
+    if (np.maximum.accumulate(ours) - ours >= _CLEAR_GAP).any():
+        return "another order"
+    return "too close here to put in order"
 
 
 def _preceding_words(data: Dataset) -> tuple[Dataset, np.ndarray]:

@@ -22,8 +22,15 @@ class SiteRanking:
         rows = drawn_rows(scores, sublayers)
         self.drawn = self.table.iloc[rows].assign(tied=tied_rows(uncertainty, rows))
         self.best = self.drawn.iloc[self.drawn["score"].argmax()]
-        self.beats_baseline = beats_baseline(uncertainty, rows)
+        self.beats_baseline = beats_baseline(uncertainty, rows) and self._beats_control()
         self.tied = [Site(*site) for site in self.drawn.loc[self.drawn["tied"], ["layer", "sublayer"]].to_numpy()]
+        self._has_best = len(self.tied) < len(self.drawn)
+
+    def _beats_control(self) -> bool:
+        """Where the test set has other shares of the labels than training had, mere guessing beats the baseline."""
+        if "control" not in self.drawn or self.drawn["control"].mean() <= self.best["baseline"]:
+            return True
+        return bool(self.best["score_low"] > self.drawn["control"].max())
 
     @property
     def ringed(self) -> list[Site]:
@@ -32,7 +39,10 @@ class SiteRanking:
 
     @property
     def place(self) -> str:
-        return "any site drawn" if len(self.tied) == len(self.drawn) > 2 else sites_in_words(self.tied)
+        """Follows a verb. A site is called the best only if another is clearly worse."""
+        if self._has_best or len(self.drawn) == 1:
+            return f"{'best ' * self._has_best}at {sites_in_words(self.tied)}"
+        return "with no site drawn clearly ahead"
 
     @property
     def score(self) -> str:
@@ -41,7 +51,7 @@ class SiteRanking:
     @property
     def tie(self) -> str:
         """A sentence to follow one that names `place`."""
-        return " The data cannot tell the best sites apart." if len(self.tied) > 1 else ""
+        return " The data cannot tell the best sites apart." if self._has_best and len(self.tied) > 1 else ""
 
     @property
     def notes(self) -> tuple[str, ...]:

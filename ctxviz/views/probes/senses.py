@@ -108,7 +108,7 @@ class SenseProbe(Experiment):
             fate = "take the first sense" if self.first_senses else "count as wrong"
             notes.append(f"The {unseen:,} of {tested:,} uses whose word never occurs in training {fate}.")
         against = f"against {baseline['score']:.1f}% for always taking {self.baseline_name}"
-        finding = f"that is right most often at {ranking.place}, for {ranking.score} of uses, {against}.{ranking.tie}"
+        finding = f"that works {ranking.place}, and is right for {ranking.score} of uses, {against}.{ranking.tie}"
         if not ranking.beats_baseline:
             finding = f"no site drawn clearly beats the baseline, with {ranking.score} right {against}."
         return Result(
