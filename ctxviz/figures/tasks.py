@@ -10,17 +10,18 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ctxviz.analysis.tasks.outcomes import TRIVIAL
+from ctxviz.analysis.tasks.variants import AT_BOTH, AT_INPUT, AT_OUTPUT, BASELINE, NEAR_AVERAGE
 from ctxviz.figures.curves import Curve, CurvePanel, panels_figure
 from ctxviz.figures.theme import GREY, PALETTE, SEQUENTIAL, Style, new_figure, plain, translucent
 
-_TRIVIAL = "trivial"
 _STYLES = {
-    _TRIVIAL: Style(GREY, "x-thin"),
-    "baseline": Style(PALETTE[1], "square"),
-    "mix": Style(PALETTE[0], "circle"),
-    "mix, lambda 1": Style(PALETTE[2], "diamond"),
-    "mix at both": Style(PALETTE[6], "hexagon"),
-    "mix at output": Style(PALETTE[4], "triangle-up"),
+    TRIVIAL: Style(GREY, "x-thin"),
+    BASELINE.name: Style(PALETTE[1], "square"),
+    AT_INPUT.name: Style(PALETTE[0], "circle"),
+    NEAR_AVERAGE.name: Style(PALETTE[2], "diamond"),
+    AT_BOTH.name: Style(PALETTE[6], "hexagon"),
+    AT_OUTPUT.name: Style(PALETTE[4], "triangle-up"),
 }
 _LINE, _QUOTED_LINE, _GAP, _HEADING = 26, 9, 12, 34  # pixels: for a variant, between tasks, and above the quoted ones
 _NUMBER = 12  # pixels for the score above a dot
@@ -155,7 +156,7 @@ def size_figure(table: pd.DataFrame, headings: Mapping[str, str]) -> go.Figure:
 
 def _curve(table: pd.DataFrame, variant: str, name: str) -> Curve:
     rows = table[table["variant"] == variant]
-    if variant == _TRIVIAL:
+    if variant == TRIVIAL:
         return Curve(name, rows["examples"].astype(int), rows["score"], Style(GREY, "x"), dash="dot")
     band = rows[["score_low", "score_high"]].to_numpy().T
     return Curve(name, rows["examples"].astype(int), rows["score"], _STYLES[variant], band=band)

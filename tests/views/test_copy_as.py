@@ -247,3 +247,11 @@ def test_the_paragraphs_of_what_only_commands_do(arguments, fact, data, cli, tmp
     arguments = [data if each == "DATA" else each for each in arguments]
     assert cli(*arguments, "--model", SMALL_MODEL, "--out", tmp_path / "Figure 1 methods.txt").code == 0
     assert fact in (tmp_path / "Figure 1 methods.txt").read_text(encoding="utf-8")
+
+
+def test_the_methods_of_tags_find_a_model_that_ran_in_draft_precision(data):
+    uses = ctxviz.read("starter", word="bank", limit=6).uses
+    target = datasets.store(DatasetSource(Dataset(uses, name="Few banks")))
+    examples = required_examples(data, "bank", whose="team", language="en")
+    tag_word(open_source(target), "bank", examples, MapView(model=SMALL_MODEL, precision="draft"))
+    assert "8-bit integer" in ctxviz.view(f"/senses-tags?data={target}&word=bank&model={SMALL_MODEL}").methods

@@ -136,9 +136,9 @@ def tags_methods(view: SenseView, result: Result) -> Methods:
 
 
 def _tagging_model(view: ModelView, tags: WordTags) -> ModelView | None:
-    """Tags record only the model's name and a digest of its settings, so the settings are found by trying."""
+    """Tags record only the model's caption and a digest of its settings, so the settings are found by trying."""
     found = {name: locate(name) for name in (view.model, *known_models())}
-    names = [name for name, location in found.items() if location and location.name == tags.run.model]
+    names = [name for name, location in found.items() if location and tags.run.model.startswith(location.name)]
     settings = product(names, get_args(Pooling), get_args(Precision))
     views = (ModelView(model=name, pooling=pooling, precision=precision) for name, pooling, precision in settings)
     return next((each for each in views if tag_setting(each) == tags.run.setting), None)

@@ -17,8 +17,8 @@ from ctxviz.workspace.labels.inventory import UNSURE
 from ctxviz.workspace.labels.snapshot import AnnotationSnapshot, Label
 
 COLUMNS = ["word", "labels", "annotator1", "annotator2", "uses", "agreement", "kappa", "alpha"]
-# In the order of how much they prove.
 _FEW_USES = 20
+# In the order of how much they prove.
 _GROUPS = {"blind": "Labelling blind", "one blind": "With one of them blind", "open": "With nobody blind"}
 
 

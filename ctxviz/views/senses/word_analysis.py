@@ -73,9 +73,7 @@ class WordAnalysis:
     the cards' substitutes and topics.
     """
 
-    def __init__(
-        self, data: Dataset, model: ModelView, site: Site | None, language: str, guessing: bool = True
-    ) -> None:
+    def __init__(self, data: Dataset, model: ModelView, site: Site | None, language: str, guessing: bool) -> None:
         self.data, self.info = data, model.info
         self._vectors = model.vectors_of(data)
         self.notices = self._vectors.notices
