@@ -9,11 +9,13 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from ctxviz.workspace.labels.inventory import folded
+from ctxviz.workspace.labels.history import Value
+from ctxviz.workspace.labels.inventory import folded, sense_key
 
 BASELINE_COLUMN = "as_exported"
 _VERSION = "v1"
-_FORMAT = re.compile(rf"{_VERSION}/[0-9]*-[0-9]+/[a-z]*(/[0-9a-f]*){{7}}")
+_FORMAT = re.compile(rf"{_VERSION}/[0-9]*-[0-9]+/[a-z]*(/[0-9a-f]*){{7,8}}")
+_UNLINKED = "0" * 8  # as long as a checksum
 
 
 @lru_cache(maxsize=4096)
@@ -28,6 +30,20 @@ def name_checksum(name: str) -> str:
     return text_checksum(folded(name))
 
 
+def link_history(sense: Value) -> str:
+    """The checksums of the WordNet keys that a sense has had in turn, its present one last. Empty if it never had one.
+
+    An empty cell alone does not say whether a sense was unlinked, or the file is older than the link.
+    """
+    return with_link(sense.get("links", ""), sense_key(sense))
+
+
+def with_link(history: str, key: str) -> str:
+    """The history with this key at its end, or with "" the removal of the link."""
+    last = text_checksum(key) or (history and _UNLINKED)
+    return history if history.endswith(last) else history + last
+
+
 class Baseline(NamedTuple):
     """One exported row. All fields but the first two are checksums."""
 
@@ -40,9 +56,10 @@ class Baseline(NamedTuple):
     starred: str = ""
     team_label: str = ""
     definition: str = ""
+    links: str = ""  # the sense's `link_history`; not written if it is empty
 
     def __str__(self) -> str:
-        return "/".join((_VERSION, *self))
+        return "/".join((_VERSION, *(self if self.links else self[:-1])))
 
     @classmethod
     def parse(cls, text: str) -> "Baseline | None":

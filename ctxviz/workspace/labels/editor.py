@@ -9,6 +9,7 @@ import pandas as pd
 
 from ctxviz.runtime.errors import CtxvizError
 from ctxviz.runtime.wording import counted
+from ctxviz.workspace.labels.baseline import link_history
 from ctxviz.workspace.labels.history import Action, History, RecordKey, Step, Value, now, transaction
 from ctxviz.workspace.labels.inventory import NON_SENSES, checked_name
 from ctxviz.workspace.labels.pending_action import Outcome, PendingAction
@@ -191,7 +192,8 @@ class LabelEditor:
                 raise CtxvizError(f"“{name}” is linked to that WordNet sense already. Merge the two, or unlink it.")
             if key != (former := value.get("key", "")):
                 own = "" if value["definition"] == glosses.get(former) else value["definition"]
-                action.set(record, value | {"key": key, "definition": own or glosses.get(key, "")})
+                definition = own or glosses.get(key, "")
+                action.set(record, value | {"key": key, "links": link_history(value), "definition": definition})
             name = value["name"]
             action.outcome.description = f"Linked “{name}” to {key}" if key else f"Unlinked “{name}” from WordNet"
         return action.outcome

@@ -46,7 +46,7 @@ def checked_name(name: str, of: str) -> str:
     return name
 
 
-def _sense_key(value: Value) -> str:
+def sense_key(value: Value) -> str:
     """Version 0.1.0 kept a key only as the name, or in brackets at the end of the definition."""
     if "key" in value:
         return value["key"]
@@ -84,7 +84,7 @@ class Inventory:
         entries = [(self._by_former_name, folded(name)) for name in (value["name"], *value.get("former", []))]
         if "into" not in value:
             entries.append((self._by_name, folded(value["name"])))
-        if key := _sense_key(value):
+        if key := sense_key(value):
             entries.append((self._by_key, key))
         return entries
 
@@ -95,7 +95,7 @@ class Inventory:
 
     def sense(self, sense: str) -> Sense:
         value = self.values[sense]
-        return Sense(sense, value["name"], value["definition"], _sense_key(value))
+        return Sense(sense, value["name"], value["definition"], sense_key(value))
 
     @property
     def colour_order(self) -> list[str]:

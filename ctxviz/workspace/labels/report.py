@@ -10,9 +10,13 @@ from ctxviz.data.dataset import Problem
 from ctxviz.runtime.wording import counted
 from ctxviz.workspace.labels.history import RecordKey
 
-Column = Literal["label", "team_label", "comment", "starred", "definition"]
+Column = Literal["label", "team_label", "comment", "starred", "definition", "wordnet_key"]
 Verdict = Literal["added", "changed", "conflict", "ignored"]
-_NOUNS = {"team_label": "final label", "comment": "comment", "starred": "star"}
+Decision = tuple[Verdict, str] | None  # with its reason; None where there is nothing to do or say
+TAKE: Decision = ("changed", "")
+OUTDATED: Decision = ("ignored", "Changed here since the export.")
+BOTH_CHANGED: Decision = ("conflict", "Changed both here and in the file.")
+_NOUNS = {"team_label": "final label", "comment": "comment", "starred": "star", "wordnet_key": "WordNet link"}
 _SENSES_NAMED = 10
 
 

@@ -13,7 +13,7 @@ from ctxviz.runtime.errors import CtxvizError
 from ctxviz.workspace.labels import annotator_named, known_annotators
 from ctxviz.workspace.labels.baseline import BASELINE_COLUMN, Baseline, name_checksum
 from ctxviz.workspace.labels.history import TIME_FORMAT
-from ctxviz.workspace.labels.inventory import SENSE_KEY, checked_name, folded
+from ctxviz.workspace.labels.inventory import checked_name, folded
 from ctxviz.workspace.labels.snapshot import Mode, label_key
 from ctxviz.workspace.labels.table import KEY_COLUMN, VERSION_COLUMN
 
@@ -46,7 +46,7 @@ class LabelRow(NamedTuple):
     starred: bool | None
     team_label: str | None
     definition: str
-    key: str
+    key: str | None
     baseline: Baseline | None
     is_export: bool
 
@@ -62,7 +62,7 @@ class SenseRow(NamedTuple):
     word: str
     label: str
     definition: str
-    key: str
+    key: str | None
     baseline: Baseline | None
     is_export: bool
 
@@ -161,9 +161,8 @@ def read_sense_row(number: str, row: Row, *, is_export: bool) -> SenseRow:
     return SenseRow(number, row["word"], name, row["definition"].strip(), _sense_key(row), baseline, is_export)
 
 
-def _sense_key(row: Row) -> str:
-    key = row.get(KEY_COLUMN, "").strip()
-    return key if re.fullmatch(SENSE_KEY, key) else ""
+def _sense_key(row: Row) -> str | None:
+    return row[KEY_COLUMN].strip() if KEY_COLUMN in row else None
 
 
 def _orphan(row: Row) -> Use:

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from ctxviz.workspace.labels.baseline import BASELINE_COLUMN, Baseline, name_checksum, text_checksum
+from ctxviz.workspace.labels.baseline import BASELINE_COLUMN, Baseline, link_history, name_checksum, text_checksum
+from ctxviz.workspace.labels.inventory import Sense
 from ctxviz.workspace.labels.snapshot import AnnotationSnapshot
 
 FORMAT_VERSION = 1
@@ -26,7 +27,7 @@ def label_table(uses: pd.DataFrame, snapshots: Collection[AnnotationSnapshot]) -
     table = uses.merge(labels, on=["word", "use_key"], how="left")
     own = [name for name in uses if name not in (*_LEADING, "use_key")]
     table[VERSION_COLUMN] = FORMAT_VERSION
-    table[BASELINE_COLUMN] = _baselines(table, {snapshot.word: _export_id(snapshot) for snapshot in snapshots})
+    table[BASELINE_COLUMN] = _baselines(table, snapshots)
     # Columns that version 0.1.0 lacked come last, so that the others keep their places.
     return table[[*_LEADING, *LABEL_COLUMNS, *own, "use_key", VERSION_COLUMN, KEY_COLUMN, BASELINE_COLUMN]]
 
@@ -64,7 +65,13 @@ def _export_id(snapshot: AnnotationSnapshot) -> str:
     return f"{re.sub(r'[^0-9]', '', snapshot.changed_at)}-{snapshot.revision}"
 
 
-def _baselines(table: pd.DataFrame, export_ids: dict[str, str]) -> list[str]:
+def _links(snapshot: AnnotationSnapshot, sense: Sense) -> str:
+    return link_history(snapshot.inventory.values[sense.id])
+
+
+def _baselines(table: pd.DataFrame, snapshots: Collection[AnnotationSnapshot]) -> list[str]:
+    export_ids = {snapshot.word: _export_id(snapshot) for snapshot in snapshots}
+    links = {(one.word, sense.name): _links(one, sense) for one in snapshots for sense in one.inventory.senses}
     return [
         str(
             Baseline(
@@ -77,6 +84,7 @@ def _baselines(table: pd.DataFrame, export_ids: dict[str, str]) -> list[str]:
                 text_checksum(row["starred"]),
                 name_checksum(row["team_label"]),
                 text_checksum(row["definition"]),
+                links.get((row["word"], row["label"]), ""),
             )
         )
         for row in table[["word", "use_key", *LABEL_COLUMNS]].fillna("").to_dict("records")
@@ -91,7 +99,11 @@ def sense_table(snapshots: Iterable[AnnotationSnapshot]) -> pd.DataFrame:
             sense.definition,
             snapshot.sizes[sense.name],
             sense.key,
-            str(Baseline(_export_id(snapshot), definition=text_checksum(sense.definition))),
+            str(
+                Baseline(
+                    _export_id(snapshot), definition=text_checksum(sense.definition), links=_links(snapshot, sense)
+                )
+            ),
         )
         for snapshot in snapshots
         for sense in snapshot.inventory.senses

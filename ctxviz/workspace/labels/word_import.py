@@ -20,17 +20,13 @@ from ctxviz.workspace.labels.baseline import name_checksum, text_checksum
 from ctxviz.workspace.labels.file_cells import EMPTY, CellReader, FileCell, text_of
 from ctxviz.workspace.labels.history import RecordKey, Value, now
 from ctxviz.workspace.labels.inventory import NON_SENSES, folded
+from ctxviz.workspace.labels.link_import import FileLink, file_links, merge_links
 from ctxviz.workspace.labels.pending_action import PendingAction
-from ctxviz.workspace.labels.report import CellChange, ImportReport, Verdict
+from ctxviz.workspace.labels.report import BOTH_CHANGED, OUTDATED, TAKE, CellChange, Decision, ImportReport
 from ctxviz.workspace.labels.rows import LabelRow, SenseRow
 from ctxviz.workspace.labels.snapshot import label_value
 from ctxviz.workspace.labels.typos import TypoFinder
-from ctxviz.workspace.labels.versions import RecordVersions
-
-Decision = tuple[Verdict, str] | None  # with its reason; None where there is nothing to do or say
-_TAKE: Decision = ("changed", "")
-_OUTDATED: Decision = ("ignored", "Changed here since the export.")
-_BOTH_CHANGED: Decision = ("conflict", "Changed both here and in the file.")
+from ctxviz.workspace.labels.versions import RecordVersion, RecordVersions
 
 
 class WordImport:
@@ -56,25 +52,24 @@ class WordImport:
         reader = CellReader(rows, self._action, self._versions)
         cells = self._one_per_record([*reader.labels(), *reader.comments_and_stars()])
         self._is_other_copy = self._drops_every_earlier_edit(cells)
+        links, known = file_links(rows, listed), self._action.before.inventory
+        self._merge_links(link for link in links if known.find(link.sense))
         for sense in listed:
-            if name_checksum(sense.label) not in self._versions.sense_names:  # else it was renamed or removed here
-                self._action.find_or_add_sense(sense.label, key=sense.key)
+            was_here = name_checksum(sense.label) in self._versions.sense_names  # and perhaps renamed or removed
+            if not was_here and not self._inventory.find_key(sense.key or ""):
+                self._action.find_or_add_sense(sense.label)
         self._typos.add(sense.label for sense in listed)
         self._typos.add(cell.text for cell in cells if cell.column == "label" and not cell.is_edited)
         self._apply(cells)
         self._team = self._action.snapshot().team
         self._apply(self._one_per_record(reader.team_labels()))
         self._apply(self._one_per_record(reader.definitions(listed)))
-        self._add_wordnet_keys(rows, listed)
+        self._merge_links(link for link in links if not known.find(link.sense))
         added = self._inventory.senses[len(self._action.before.inventory.senses) :]
         self._report.new_senses += [sense.name for sense in added]
 
-    def _add_wordnet_keys(self, rows: Sequence[LabelRow], listed: Sequence[SenseRow]) -> None:
-        # The key beside a corrected label is still that of the former sense.
-        unedited = (row for row in rows if not row.baseline or row.baseline.label == name_checksum(row.label))
-        for name, key in [*((sense.label, sense.key) for sense in listed), *((row.label, row.key) for row in unedited)]:
-            if key and self._inventory.find(name) and not self._inventory.find_key(key):
-                self._action.find_or_add_sense(name, key=key)
+    def _merge_links(self, links: Iterable[FileLink]) -> None:
+        self._report.cells += merge_links(links, self._action, self._versions, self._overwrite)
 
     def _one_per_record(self, cells: Iterable[FileCell]) -> list[FileCell]:
         """Of several rows that speak of one thing, an edited one wins, then the latest, then the first."""
@@ -140,12 +135,12 @@ class WordImport:
     def _decide_edited(self, cell: FileCell, imported_before: frozenset[str] | None) -> Decision:
         value = self._action.get(cell.record)
         if cell.column == "team_label" and value is None:
-            return _TAKE if cell.text else ("ignored", "The team's label follows from the annotators' own labels.")
+            return TAKE if cell.text else ("ignored", "The team's label follows from the annotators' own labels.")
         if not self._versions.of(cell.record):
-            return _TAKE
+            return TAKE
         if imported_before is None and not cell.is_certain:
-            return _TAKE if _is_rewording(self._text_here(cell), cell.text) else _BOTH_CHANGED
-        return _TAKE if self._checksums(cell, value) & (imported_before or cell.exported or EMPTY) else _BOTH_CHANGED
+            return TAKE if _is_rewording(self._text_here(cell), cell.text) else BOTH_CHANGED
+        return TAKE if self._checksums(cell, value) & (imported_before or cell.exported or EMPTY) else BOTH_CHANGED
 
     def _decide_unedited(self, cell: FileCell) -> Decision:
         versions = self._versions.of(cell.record)
@@ -157,33 +152,33 @@ class WordImport:
         if cell.column == "label":
             for version in self._versions.labels_at(cell.record, cell.time):
                 if version.value and cell.checksum in self._versions.names_ever_shown(version.value["sense"]):
-                    return _OUTDATED
+                    return OUTDATED
             return self._decide_by_time(cell)
         if any(cell.checksum in self._checksums(cell, version.value) for version in versions):
-            return _OUTDATED
+            return OUTDATED
         if not any(text_of(cell.column, version.value) for version in versions):
-            return _TAKE
-        if not versions[-1].is_imported:
-            return _BOTH_CHANGED
-        return _TAKE if cell.export >= (versions[-1].value or {}).get("export", "") else _OUTDATED
+            return TAKE
+        if not (last := self._last_change(cell)).is_imported:
+            return BOTH_CHANGED
+        return TAKE if cell.export >= (last.value or {}).get("export", "") else OUTDATED
 
     def _decide_by_time(self, cell: FileCell) -> Decision:
         """For a label that was given on another machine."""
         if not (versions := self._versions.of(cell.record)):
-            return _TAKE
+            return TAKE
         value, is_imported = versions[-1].value, versions[-1].is_imported
         time_here = value["at"] if value else versions[-1].time
         if cell.time < time_here:
             return "ignored", f"{'Labelled' if value else 'Cleared'} here later."
         if cell.time == time_here and not is_imported:
-            return _BOTH_CHANGED
+            return BOTH_CHANGED
         if value and value["mode"] == "single" and cell.mode == "bulk":
             return "conflict", "Labelled singly here, and later in bulk in the file."
         if value and value["mode"] == "final" and value["by"] != cell.annotator:
             return "conflict", f"Settled by {value['by']} here, and later by {cell.annotator} in the file."
         if value and value["mode"] == "blind" and not is_imported:
             return "conflict", "Labelled blind twice. The first answer counts for agreement."
-        return _TAKE
+        return TAKE
 
     def _decide_typed(self, cell: FileCell) -> Decision:
         """A table that is no export may replace what such a table or a cluster gave, but nothing chosen on the page."""
@@ -191,10 +186,19 @@ class WordImport:
         if cell.column == "label" and cell.time:
             return self._decide_by_time(cell)
         if not versions or "cluster" in value or (cell.column == "definition" and not value["definition"]):
-            return _TAKE
-        if versions[-1].is_imported and value.get("mode", "bulk") in ("bulk", cell.mode):
-            return _TAKE
+            return TAKE
+        if self._last_change(cell).is_imported and value.get("mode", "bulk") in ("bulk", cell.mode):
+            return TAKE
         return "conflict", f"{'Set' if value else 'Cleared'} here by a person, and the file is no export of that."
+
+    def _last_change(self, cell: FileCell) -> RecordVersion:
+        """The version that set what is here. A sense's record also changes with its name and its link."""
+        *earlier, last = self._versions.of(cell.record)
+        while cell.column == "definition" and earlier:
+            if text_of(cell.column, earlier[-1].value) != text_of(cell.column, last.value):
+                break
+            last = earlier.pop()
+        return last
 
     def _is_here_already(self, cell: FileCell) -> bool:
         here = self._text_here(cell)
