@@ -89,9 +89,44 @@ def test_named_parts_are_kept_and_a_sample_is_bounded_and_long_texts_are_cut(tmp
 
 
 @pytest.mark.parametrize(
+    ("usual", "odd", "classes", "note"),
+    [
+        (["café", "pub"], "cafe\u0301", ["café", "pub"], "held out at random"),
+        (["0", "1"], "1.0", ["0", "1"], "held out at random"),
+        (["0", "1"], "NaN", ["0", "1"], "no label: 1 of 61"),
+        (["NA", "EU"], "", ["EU", "NA"], "no label: 1 of 61"),
+        (["good", "bad"], "Good.", ["Good.", "bad", "good"], "“Good.” and “good” count as two"),
+        (["0", "1"], "30", ["0", "1", "30"], "occur only once: 1, such as “30”"),
+    ],
+)
+def test_a_label_written_otherwise_is_no_class_of_its_own_without_a_note(tmp_path, usual, odd, classes, note):
+    data = split_task(pool_of(tmp_path / "a.csv", {"text": sentences(61), "label": [*usual * 30, odd]}))
+    assert sorted({example.labels[0] for example in every(data)}) == classes and note in data.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "(4 (2 New) (3 (2 York) (2 shines)))",
+        "(4 (2 New York) shines)",
+        "( 4\t( 2\tNew ) (3 (2\n  York) (2 shines)\n))",
+        "(4 (2 New) (3 (2 York) (2 shines))",
+    ],
+)
+def test_trees_typed_loosely_keep_their_words_and_labels(tmp_path, first):
+    (path := tmp_path / "trees.txt").write_text(
+        "\n".join([first, *["(1 (2 It) (1 rains))", "(4 (2 It) (4 clears))"] * 9])
+    )
+    pool = example_pool(open_source(str(path)))
+    found = [(example.texts[0].sentence, *example.labels) for example in map(pool.load, range(2))]
+    assert found == [("New York shines", "4"), ("It rains", "1")]
+
+
+@pytest.mark.parametrize(
     ("columns", "options", "refusal"),
     [
         ({"score": [0.1 * i for i in range(60)]}, {}, "'score' of a.csv holds scores"),
+        ({"label": ["NA", *["0.2", "2.5", "4"] * 20]}, {}, "column of labels of a.csv holds scores"),
         ({"label": ["a"] * 60}, {}, "fewer than two different labels"),
         ({"label": ["a", "b"] * 60}, {"label": "lable"}, "no column of labels called 'lable'"),
         ({"label": ["a", "b"] * 30}, {"kind": "pairs"}, "pairs need two"),

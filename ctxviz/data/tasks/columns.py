@@ -1,4 +1,7 @@
-"""Which column of a source holds a task's labels."""
+"""Which column of a source holds a task's labels, and what its cells say."""
+
+import re
+import unicodedata
 
 import pandas as pd
 
@@ -6,6 +9,7 @@ from ctxviz.data.dataset import USE_COLUMNS
 from ctxviz.data.parts import PARTS, VERB_PARTICLE
 from ctxviz.data.tables.roles import NAMES, plain_name
 from ctxviz.data.tables.table import cell_text
+from ctxviz.data.targets import NUMBER
 from ctxviz.runtime.errors import CtxvizError, suggest
 
 MOST_LABELS = 200
@@ -13,12 +17,22 @@ PART_COLUMNS = ("split", "set", "subset", "partition", "file", "sheet", "test_se
 _NEVER_LABELS = (*USE_COLUMNS, PARTS, VERB_PARTICLE, "id1", "id2", "sentence_number", "tree", "occurrences")
 _USUAL = "ner nertags upos goldlabel label labels tags tag sense same pos postags chunk class sentiment category"
 _NO_LABEL = ("", "-")  # SNLI writes a dash where its annotators did not agree
+_NO_NUMBER = ("na", "n/a", "nan", "null")  # in lower case; among words, these are labels like any other
 
 
 def label_texts(column: pd.Series) -> pd.Series:
     """The labels as text, and NA where a row has none."""
-    texts = {value: cell_text(value).strip() for value in column.dropna().unique().tolist()}
-    return column.astype(object).map({value: text for value, text in texts.items() if text not in _NO_LABEL})
+    values = column.dropna().unique().tolist()
+    texts = {value: unicodedata.normalize("NFC", cell_text(value).strip()) for value in values}
+    labels = {value: text for value, text in texts.items() if text not in _NO_LABEL}
+    given = {value: text for value, text in labels.items() if text.lower() not in _NO_NUMBER}
+    are_numbers = all(re.fullmatch(NUMBER, text) for text in given.values())
+    return column.astype(object).map(given if are_numbers else labels)
+
+
+def unlabelled_note(name: str, has_label: pd.Series) -> tuple[str, ...]:
+    missing = int((~has_label).sum())
+    return (f"Left out of {name} for having no label: {missing:,} of {len(has_label):,} examples.",) * bool(missing)
 
 
 def label_columns(frame: pd.DataFrame, *, also: tuple[str, ...] = ()) -> list[str]:

@@ -7,9 +7,9 @@ import pandas as pd
 
 from ctxviz.data.corpus.search import Corpus
 from ctxviz.data.tables.roles import plain_name
-from ctxviz.data.tables.table import cell_text
+from ctxviz.data.tables.table import cell_text, typed
 from ctxviz.data.targets import UnusableRow
-from ctxviz.data.tasks.columns import MOST_LABELS, chosen_label, label_columns, label_texts
+from ctxviz.data.tasks.columns import MOST_LABELS, chosen_label, label_columns, label_texts, unlabelled_note
 from ctxviz.data.tasks.examples import (
     WORD_KINDS,
     Example,
@@ -20,7 +20,6 @@ from ctxviz.data.tasks.examples import (
     sentence_example,
     word_example,
 )
-from ctxviz.data.tasks.from_uses import unlabelled_note
 from ctxviz.data.tokens import token_spans
 from ctxviz.runtime.errors import CtxvizError, suggest
 
@@ -30,13 +29,13 @@ _ROWS_SEEN = 200  # to tell what a column holds
 
 
 def document_labels(corpus: Corpus) -> list[str]:
-    return label_columns(corpus.documents, also=_tag_columns(corpus))
+    return label_columns(_columns(corpus), also=_tag_columns(corpus))
 
 
 def pool_of_documents(corpus: Corpus, kind: TaskKind | None, label: str, second: str) -> ExamplePool:
-    frame, name = corpus.documents, corpus.name
-    column = chosen_label(name, frame, label, document_labels(corpus))
-    labels, is_tags = label_texts(frame[column]), column in _tag_columns(corpus)
+    frame, name, tag_columns = _columns(corpus), corpus.name, _tag_columns(corpus)
+    column = chosen_label(name, frame, label, label_columns(frame, also=tag_columns))
+    labels, is_tags = label_texts(frame[column]), column in tag_columns
     if kind and is_tags != (kind in WORD_KINDS):
         raise CtxvizError(
             f"{name} has a label for each {'word' if is_tags else 'row'}, which makes no task of {kind}. Choose "
@@ -72,6 +71,12 @@ def pool_of_documents(corpus: Corpus, kind: TaskKind | None, label: str, second:
 
     shown = "label" if column == "sense" else column
     return ExamplePool(name, kind, shown, frame[labels.notna()], load, later, notes)
+
+
+def _columns(corpus: Corpus) -> pd.DataFrame:
+    """A table's reader keeps a column called label as text, where scores would pass for classes."""
+    frame = corpus.documents
+    return frame.assign(sense=typed(label_texts(frame["sense"]).astype("str"))) if "sense" in frame else frame
 
 
 def _texts_seen(corpus: Corpus) -> dict[str, pd.Series]:

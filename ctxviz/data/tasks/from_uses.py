@@ -1,13 +1,11 @@
 """A task's examples from a dataset: labels of its uses, or of its pairs of uses."""
 
-from typing import Any
-
 import pandas as pd
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.data.parts import Span
 from ctxviz.data.targets import UnusableRow
-from ctxviz.data.tasks.columns import chosen_label, label_columns, label_texts
+from ctxviz.data.tasks.columns import chosen_label, label_columns, label_texts, unlabelled_note
 from ctxviz.data.tasks.examples import (
     OUTSIDE,
     Example,
@@ -54,13 +52,8 @@ def pool_of_uses(data: Dataset, kind: TaskKind | None, label: str) -> ExamplePoo
         return _labelled(data.uses["sentence"].iloc[rows[0]], list(dict.fromkeys(marked)), kind, is_tagged=is_tagged)
 
     rows = data.uses.iloc[[rows[0] for rows in groups]].reset_index(drop=True)
-    has_label = [bool(known[rows].any()) for rows in groups]
+    has_label = pd.Series([known[rows].any() for rows in groups], dtype=bool)
     return ExamplePool(data.name, kind, column, rows[has_label], load, notes=unlabelled_note(data.name, has_label))
-
-
-def unlabelled_note(name: str, has_label: Any) -> tuple[str, ...]:
-    missing = len(has_label) - int(sum(has_label))
-    return (f"Left out of {name} for having no label: {missing:,} of {len(has_label):,} examples.",) * bool(missing)
 
 
 def _labelled(sentence: str, marked: list[tuple[Span, str | None]], kind: TaskKind, *, is_tagged: bool) -> Example:

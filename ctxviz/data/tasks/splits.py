@@ -1,6 +1,7 @@
 """A source's examples as training, development and test sets, each a seeded sample of bounded size."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from ctxviz.data.source import Source
 from ctxviz.data.tables.roles import plain_name
 from ctxviz.data.targets import UnusableRow
 from ctxviz.data.tasks.columns import MOST_LABELS, PART_COLUMNS
-from ctxviz.data.tasks.examples import MOST_WORDS, Example, ExamplePool, TaskKind, Text
+from ctxviz.data.tasks.examples import MOST_WORDS, WORD_KINDS, Example, ExamplePool, TaskKind, Text
 from ctxviz.data.tasks.from_documents import document_labels, pool_of_documents
 from ctxviz.data.tasks.from_uses import pool_of_uses, use_labels
 from ctxviz.runtime.errors import CtxvizError, suggest
@@ -119,7 +120,7 @@ def split_task(pool: ExamplePool, *, test: ExamplePool | str = "", words: int = 
         *sampler.notes(),
     ]
     _check(pool, sampler)
-    notes += _overlap(train, test_set)
+    notes += _overlap(train, test_set) + _doubtful_labels(pool.kind, [*train, *dev_set, *test_set])
     return TaskData(pool.name, pool.kind, pool.label, train, dev_set, test_set, tuple(notes), origin, sampler.is_sample)
 
 
@@ -244,4 +245,20 @@ def _overlap(train: list[Example], test: list[Example]) -> list[str]:
         notes.append(f"The training examples include {twice:,} of the test examples too.")
     if new := _labels(test) - learned:
         notes.append(f"The training set lacks {counted(len(new), 'label')} of the test set, such as “{min(new)}”.")
+    return notes
+
+
+def _doubtful_labels(kind: TaskKind, examples: list[Example]) -> list[str]:
+    """Typing errors and rows of totals become classes. Only the user knows whether they are meant to."""
+    counts = Counter(label for example in examples for label in example.labels if label is not None)
+    spellings: dict[str, list[str]] = {}
+    for label in sorted(counts):
+        spellings.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip(".") or label, []).append(label)
+    notes = []
+    if alike := [own for own in spellings.values() if len(own) > 1]:
+        one, other, *_ = alike[0]
+        notes.append(f"Labels such as “{one}” and “{other}” count as two. If they are one, write them alike.")
+    single = [own[0] for own in spellings.values() if len(own) == 1 and counts[own[0]] == 1]
+    if single and kind not in WORD_KINDS:  # a tagset has rare tags
+        notes.append(f"Check the labels that occur only once: {len(single):,}, such as “{single[0]}”.")
     return notes
