@@ -10,9 +10,10 @@ import numpy as np
 
 from ctxviz.data.dataset import Dataset
 from ctxviz.models.base import Model, ModelInfo, Pooling, Precision, Target, TokenizedTarget
+from ctxviz.models.device_choice import checked_device
 from ctxviz.models.device_setting import default_device
 from ctxviz.models.info import find, info_at
-from ctxviz.models.loaded import checked_device, fallback_notices, load
+from ctxviz.models.loaded import fallback_notices, load
 from ctxviz.models.locate import ModelLocation
 from ctxviz.models.sites import Site, SiteLike, find_sites
 from ctxviz.runtime.errors import CtxvizError, suggest

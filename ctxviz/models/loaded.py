@@ -3,13 +3,11 @@
 import logging
 import threading
 from collections import OrderedDict
-from functools import cache
-from importlib import import_module
-from types import ModuleType
 from weakref import WeakValueDictionary
 
 from ctxviz.models.acceleration.executors import PerCoreExecutor, SingleThreadExecutor
 from ctxviz.models.base import Model, Precision
+from ctxviz.models.device_choice import best_working_device, checked_device, import_devices
 from ctxviz.models.device_setting import default_device
 from ctxviz.models.locate import ModelLocation
 from ctxviz.runtime.errors import CtxvizError
@@ -24,7 +22,6 @@ _recent: OrderedDict[Key, Model] = OrderedDict()
 _alive: WeakValueDictionary[Key, Model] = WeakValueDictionary()
 _registry_lock = threading.Lock()
 _loading = threading.Lock()  # apart, so that no loaded model waits for one that is loading
-_importing = threading.Lock()
 _failed_on_device: dict[str, str] = {}  # a notice for each revision that has to run on the CPU
 
 
@@ -35,24 +32,18 @@ def load(location: ModelLocation, device: str | None = None) -> Model:
             return _load_static(location)
         if named := device or default_device():
             return _load_on(location, checked_device(named))
-        best, _ = _best_device()
+        best, _ = best_working_device()
         if best == "cpu" or location.revision in _failed_on_device:
             return _load_on(location, "cpu")
         try:
             return _load_on(location, best)
         except (CtxvizError, RuntimeError, TypeError) as error:
             reason = _reason(error)
-        _devices().release_memory(best)
+        import_devices().release_memory(best)
         model = _load_on(location, "cpu")  # raises if the model was at fault, and not the device
         _log.warning("%s failed on %s (%s).", location.name, best, reason)
         _failed_on_device[location.revision] = f"{location.name} runs on the CPU, since it failed on {best} ({reason})."
         return model
-
-
-@cache
-def checked_device(name: str) -> str:
-    """The device's full name. Raises CtxvizError if torch cannot compute on it."""
-    return name if name == "cpu" else _devices().tried_device(name)
 
 
 def fallback_notices(location: ModelLocation, device: str | None, precision: Precision) -> list[str]:
@@ -60,32 +51,14 @@ def fallback_notices(location: ModelLocation, device: str | None, precision: Pre
     with _registry_lock:
         models = [model for (revision, _), model in _alive.items() if revision == location.revision]
     notices = [model.plans.notices.get(precision) for model in models if hasattr(model, "plans")]
-    if models and location.kind != "static" and not device and _best_device.cache_info().currsize:
-        notices += [_best_device()[1], _failed_on_device.get(location.revision)]
+    if models and location.kind != "static" and not device and best_working_device.cache_info().currsize:
+        notices += [best_working_device()[1], _failed_on_device.get(location.revision)]
     return list(dict.fromkeys(filter(None, notices)))
-
-
-def _devices() -> ModuleType:
-    with _importing:  # two threads importing torch at once can meet it half made
-        return import_module("ctxviz.models.devices")
-
-
-@cache
-def _best_device() -> tuple[str, str]:
-    """The best device that works, with a notice if torch offered a better one."""
-    try:
-        return checked_device(_devices().best_device()), ""
-    except _devices().UnusableDevice as error:
-        _log.warning("The device %s failed its trial (%s).", error.name, error.reason)
-        return "cpu", (
-            f"Models run on the CPU, since the device {error.name} failed its trial ({error.reason}). "
-            "A build of torch that supports this graphics card would be quicker."
-        )
 
 
 def _reason(error: Exception) -> str:
     """The first sentence of what lies at the root of it, without the remedy that the CPU now makes needless."""
-    return _devices().first_line(error.__cause__ or error).partition(". ")[0]
+    return import_devices().first_line(error.__cause__ or error).partition(". ")[0]
 
 
 def _load_static(location: ModelLocation) -> Model:
@@ -100,7 +73,7 @@ def _load_on(location: ModelLocation, device: str) -> Model:
     key = (location.revision, device)
     if model := _if_loaded(key):
         return model
-    _devices()
+    import_devices()
     with _loading:
         return _if_loaded(key) or _register(key, _load_network(location, device))
 
@@ -158,4 +131,4 @@ def _make_room(size: int, device: str, *, spare: int = 0) -> None:
             dropped_from.add(sharing[0][1])
             del _recent[sharing.pop(0)]
     for each in sorted(dropped_from, key="cpu".__eq__):  # a device's tensors are freed on its own thread
-        _devices().release_memory(each)
+        import_devices().release_memory(each)

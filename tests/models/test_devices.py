@@ -4,7 +4,6 @@ import gc
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from types import SimpleNamespace
 
 import pytest
@@ -13,7 +12,7 @@ from streamlit.testing.v1 import AppTest
 
 import ctxviz
 from ctxviz.extraction.static import static_neighbours
-from ctxviz.models import devices, loaded, transformer
+from ctxviz.models import device_choice, devices, loaded, transformer
 from ctxviz.models.acceleration.executors import SingleThreadExecutor
 from ctxviz.models.device_setting import default_device, keep_to_cpu
 from ctxviz.models.info import find
@@ -27,11 +26,12 @@ DATA = ctxviz.read(["the river [[bank]]", "a loan of the [[bank]]"])
 
 @pytest.fixture(autouse=True)
 def new_process(monkeypatch, home):
-    monkeypatch.setattr(loaded, "_best_device", cache(loaded._best_device.__wrapped__))
+    device_choice.best_working_device.cache_clear()
     for name in ("_recent", "_alive", "_failed_on_device"):
         monkeypatch.setattr(loaded, name, type(getattr(loaded, name))())
     yield
-    loaded.checked_device.cache_clear()
+    device_choice.checked_device.cache_clear()
+    device_choice.best_working_device.cache_clear()
 
 
 class OnAnotherDevice(str):
@@ -90,6 +90,16 @@ def test_a_device_that_is_named_must_work_even_if_the_cache_has_the_answer(tmp_p
     monkeypatch.setenv("CTXVIZ_DEVICE", "cdua")
     assert "Change or unset CTXVIZ_DEVICE" in cli(*command).err
     assert cli(*command, "--device", "cpu").code == 0
+
+
+def test_training_chooses_its_device_as_extraction_does(tmp_path, cli, monkeypatch):
+    (text := tmp_path / "short.txt").write_text("Too little to train on.", encoding="utf-8")
+    command = ("train", "bilm", text, "--out", tmp_path / "elmo")
+    monkeypatch.setattr(devices, "best_device", lambda: "meta")
+    said = cli(*command).err
+    assert "run on the CPU, since the device meta" in said and "too little text" in said
+    monkeypatch.setenv("CTXVIZ_DEVICE", "cdua")
+    assert "Change or unset CTXVIZ_DEVICE" in cli(*command).err
 
 
 def test_a_cards_memory_is_counted_apart(tmp_path, card):

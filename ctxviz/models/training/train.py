@@ -9,7 +9,9 @@ from pathlib import Path
 import torch
 
 from ctxviz.data.source import Source
-from ctxviz.models.devices import best_device, memory_errors_explained, tried_device
+from ctxviz.models.device_choice import best_working_device, checked_device
+from ctxviz.models.device_setting import default_device
+from ctxviz.models.devices import memory_errors_explained
 from ctxviz.models.training.folder import RunRecord, claimed, resume, save
 from ctxviz.models.training.network import SIZES
 from ctxviz.models.training.text import UNKNOWN_ID, prepare_text, sentences_of
@@ -42,7 +44,7 @@ def train_bilm(
     say: Callable[[str], object] = lambda message: None,
 ) -> RunRecord:
     """The folder is left with the weights that had the best held-out perplexity."""
-    chosen = torch.device(tried_device(device or best_device()))
+    chosen = torch.device(_training_device(device, say))
     with claimed(folder), memory_errors_explained("the training"):
         text = prepare_text(sentences_of(sources), folder)
         trainer = Trainer(text, SIZES[size], chosen, seed)
@@ -63,6 +65,15 @@ def train_bilm(
             say(f"Going on from the checkpoint after {so_far}.")
         _train(trainer, run, folder, budget, say)
     return run
+
+
+def _training_device(asked: str | None, say: Callable[[str], object]) -> str:
+    if named := asked or default_device():
+        return checked_device(named)
+    best, notice = best_working_device()
+    if notice:
+        say(notice)
+    return best
 
 
 def _train(trainer: Trainer, run: RunRecord, folder: Path, budget: Budget, say: Callable[[str], object]) -> None:

@@ -51,7 +51,7 @@ class Trainer:
 
     def step(self, batch: TrainingBatch, number: int, share_done: float) -> None:
         """The learning rate warms up, then falls to zero as `share_done` goes to 1."""
-        torch.manual_seed(self._seed << 32 | number)
+        torch.manual_seed(self._seed * 1_000_003 + number)  # on a CPU, only the low 32 bits count
         loss = self.network.train()(batch)
         (loss / self._batch_tokens).backward()
         if not torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0).isfinite():
