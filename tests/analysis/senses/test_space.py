@@ -25,13 +25,15 @@ def same_sense(vectors, table):
     return senses[table["id1"]].to_numpy() == senses[table["id2"]].to_numpy()
 
 
-@pytest.mark.parametrize("path", sorted(SHIPPED.iterdir()), ids=lambda path: path.stem[:7])
+@pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.safetensors")), ids=lambda path: path.stem[:7])
 def test_a_shipped_space_is_small_credited_and_has_not_seen_the_benchmarks(path):
     space = read_space(path)
     assert path.stat().st_size < 10_000_000
     assert space.revision == path.stem
     assert "SemCor" in space.credit
     assert "non-commercial" in space.credit
+    notice = (SHIPPED / "NOTICE.txt").read_text(encoding="utf-8")
+    assert all(text in notice for text in (path.name, "WordNet 3.0 Copyright 2006", "WordNet 1.6 Copyright 1997"))
     assert {*ctxviz.read("starter").uses["word"], "line", "tree", "pound", "plane"} <= space.held_out
 
 
