@@ -145,7 +145,7 @@ def adapter_refusal(name: str, config: Path) -> CtxvizError:
 
 
 def _downloaded(name: str) -> ModelLocation | None:
-    """Reads the hub cache's documented layout, since importing the hub's own functions would hold up the app's start."""
+    """Reads the cache's documented layout, since importing the hub's own functions would hold up the app's start."""
     repo = hub_cache() / f"models--{name.replace('/', '--')}"
     try:
         current = repo / "snapshots" / (repo / "refs" / "main").read_text("utf-8").strip()  # named after its commit
