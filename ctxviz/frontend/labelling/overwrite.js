@@ -1,6 +1,11 @@
 // What to ask before one key press replaces decisions on several lines. Nothing here touches the page.
 
+/** @import { Use } from "./types.js" */
+
 /** @typedef {{ text: string, answers: [key: string, text: string, action: () => void][], asked: number }} Question */
+
+/** The label that a person chose for a use, or "". @param {Use} use */
+export const decidedLabel = (use) => (use.decided && use.label) || "";
 
 /**
  * The question with its answers, or null if only one line is chosen or nothing would be lost.

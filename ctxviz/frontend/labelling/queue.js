@@ -2,10 +2,11 @@
 // The browser moves on by itself, and an update from the server never swaps the use on screen.
 
 /** @import { Component } from "../types.js" */
-/** @import { Tool } from "./panel.js" */
+/** @import { Tool } from "./controls.js" */
 /** @import { QueueData, QueueUse } from "./types.js" */
 import { element, findAll, renderIfChanged, span } from "../dom.js";
-import { mountPanel, Panel, sentence } from "./panel.js";
+import { mountPanel, Panel } from "./panel.js";
+import { revealTarget, sentence } from "./sentence.js";
 
 /** @extends {Panel<QueueData, QueueUse>} */
 class Queue extends Panel {
@@ -29,13 +30,11 @@ class Queue extends Panel {
     this.examples = element("div", { className: "examples" });
     this.root.classList.add("queue");
     this.root.append(
-      element("div", { className: "top" }, this.progress, this.status),
+      element("div", { className: "top" }, this.progress, this.controls.status),
       this.bar,
       this.stage,
       this.verdict,
-      this.choices,
-      this.tools,
-      this.prompt,
+      ...this.controls.rows,
       this.examples,
     );
   }
@@ -153,17 +152,15 @@ class Queue extends Panel {
     );
     /** @type {Tool[]} */
     const more = [["M", this.showsMore ? "Less text" : "More text", () => this.toggleMore()]];
-    this.drawControls({
-      suggested: this.offered()?.name,
-      given: use?.answered ? use.label : null,
-      withDefinitions: true,
-      tools: [
-        ["←", "Back", () => this.back(), !this.behind.length],
-        ["→", "Skip", () => this.skip(), !use],
-        ["Z", "Undo", () => this.undo(), data.locked || (data.blind && !this.undoStack.length)],
-        ...(this.hasSurroundings() ? more : []),
-      ],
-    });
+    /** @type {Tool[]} */
+    const tools = [
+      ["←", "Back", () => this.back(), !this.behind.length],
+      ["→", "Skip", () => this.skip(), !use],
+      ["Z", "Undo", () => this.undo(), data.locked || (data.blind && !this.undoStack.length)],
+      ...(this.hasSurroundings() ? more : []),
+    ];
+    const given = use?.answered ? use.label : null;
+    this.controls.draw(tools, { suggested: this.offered()?.name, given, withDefinitions: true });
   }
 
   /** @param {QueueUse} use */
@@ -179,21 +176,19 @@ class Queue extends Panel {
   fitSentence() {
     const [shown] = findAll(this.stage, ".sentence");
     if (shown && shown.offsetHeight > this.stage.clientHeight) shown.classList.add("long");
-    this.revealTarget(this.stage);
+    revealTarget(this.stage);
   }
 
   /** The line under the sentence: the suggestion, and what is known of the use. @param {QueueUse} use */
   verdictOn(use) {
     const offered = !use.answered && this.offered();
-    /** @type {(text: string, name: string) => HTMLElement} */
-    const said = (text, name) => span("said", text, this.tag(name));
     const confirms = offered && offered.name === use.label;
-    const offer = offered && said(confirms ? "Confirm " : "Suggested ", offered.name);
+    const offer = offered && this.said(confirms ? "Confirm" : "Suggested", offered.name);
     return [
       offered && this.button("Enter", offer, () => this.answer(offered), { className: "suggested" }),
       !this.senses().length && span("hint", "There are no senses yet. Press N to name this one."),
-      use.label && !confirms && said(use.answered ? "You chose " : "Your bulk label ", use.label),
-      !use.answered && !use.label && use.standing && said(`${use.standing.whose} `, use.standing.name),
+      use.label && !confirms && this.said(use.answered ? "You chose" : "Your bulk label", use.label),
+      !use.answered && !use.label && use.standing && this.said(use.standing.whose, use.standing.name),
       !use.answered && use.reason && span("reason", use.reason),
       use.starred && span("star", "★ Starred"),
       use.comment && span("hint", `“${use.comment}”`),

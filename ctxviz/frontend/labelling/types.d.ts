@@ -101,10 +101,17 @@ export interface QueueData extends PanelData {
   clear: boolean;
 }
 
+/** Uses that the page asks to have shown; a new `serial` is a new request. */
+export interface LineRequest {
+  serial: string;
+  title: string;
+  uses: string[];
+  skim: boolean;
+}
+
 export interface ConcordanceData extends PanelData {
   uses: ConcordanceUse[];
   /** Labels given here settle a disagreement. */
   final: boolean;
-  /** Uses that the page asks to have shown; a new `serial` is a new request. */
-  request?: { serial: number; title: string; uses: string[]; skim: boolean };
+  request?: LineRequest;
 }
