@@ -4,14 +4,13 @@
 /** @import { Figure, PlotlyJson } from "../types.js" */
 import {
   axesOf,
-  coordinatesOf,
   domainOf,
-  isTitle,
-  itemsOf,
   LINE,
   lineCount,
+  moveVertically,
   plottingHeight,
   plottingWidth,
+  titlesOf,
 } from "./paper_space.js";
 import { stackPanels } from "./stacking.js";
 
@@ -72,8 +71,7 @@ export function wrapped(markup, room, measure) {
  * @param {Measure} measure
  */
 function wrapTitles(layout, measure) {
-  /** @type {PlotlyJson[]} */
-  const titles = (layout.annotations ?? []).filter(isTitle);
+  const titles = titlesOf(layout);
   /** The pixels that each row of titles needs besides, by its height. @type {Map<number, number>} */
   const added = new Map();
   for (const title of titles) {
@@ -89,11 +87,7 @@ function wrapTitles(layout, measure) {
   const height = plottingHeight(layout);
   const inside = [...added].filter(([y]) => y < 1);
   const addedBelow = (/** @type {number} */ at) => inside.reduce((sum, [y, more]) => sum + (y < at ? more : 0), 0);
-  const moved = (/** @type {number} */ y) => (y * height + addedBelow(y)) / (height + addedBelow(1));
-  for (const axis of axesOf(layout, "y").values()) axis.domain = domainOf(axis).map(moved);
-  for (const item of itemsOf(layout).filter(({ yref }) => yref === "paper")) {
-    for (const name of coordinatesOf(item, "y")) item[name] = moved(item[name]);
-  }
+  moveVertically(layout, (y) => (y * height + addedBelow(y)) / (height + addedBelow(1)));
   layout.margin = { ...layout.margin, t: (layout.margin?.t ?? 36) + (added.get(1) ?? 0) };
   layout.height += addedBelow(1) + (added.get(1) ?? 0);
 }
@@ -125,7 +119,7 @@ function putLegendBeneath(figure, measure) {
   const rows = inOneRow ? 1 : Math.ceil(listed.length / Math.max(1, Math.floor(room / Math.max(...widths))));
   const extraLines = listed.reduce((sum, { name }) => sum + name.split("<br>").length - 1, 0);
   const wasAbove = (layout.legend?.y ?? 1) > 0;
-  if (wasAbove && !layout.annotations?.some(isTitle)) layout.margin = { ...layout.margin, t: 16 };
+  if (wasAbove && !titlesOf(layout).length) layout.margin = { ...layout.margin, t: 16 };
   layout.legend = {
     ...layout.legend,
     ...{ orientation: "h", xref: "container", x: 0, xanchor: "left", yref: "container", y: 0, yanchor: "bottom" },

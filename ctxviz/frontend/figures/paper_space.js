@@ -31,8 +31,24 @@ export const coordinatesOf = (item, letter) => [letter, `${letter}0`, `${letter}
 /** @type {(layout: PlotlyJson) => PlotlyJson[]} */
 export const itemsOf = (layout) => [...(layout.annotations ?? []), ...(layout.shapes ?? [])];
 
-/** Whether an annotation stands above a panel. @param {PlotlyJson} label */
-export const isTitle = (label) => label.xref === "paper" && label.yref === "paper" && label.yanchor === "bottom";
+/** The annotations that stand above a panel. @param {PlotlyJson} layout */
+export function titlesOf(layout) {
+  /** @type {PlotlyJson[]} */
+  const labels = layout.annotations ?? [];
+  return labels.filter(({ xref, yref, yanchor }) => xref === "paper" && yref === "paper" && yanchor === "bottom");
+}
+
+/**
+ * Moves every panel, and whatever is placed on the paper, up or down.
+ * @param {PlotlyJson} layout
+ * @param {(y: number) => number} moved
+ */
+export function moveVertically(layout, moved) {
+  for (const axis of axesOf(layout, "y").values()) axis.domain = domainOf(axis).map(moved);
+  for (const item of itemsOf(layout).filter(({ yref }) => yref === "paper")) {
+    for (const name of coordinatesOf(item, "y")) item[name] = moved(item[name]);
+  }
+}
 
 /** @param {PlotlyJson} label */
 export const lineCount = (label) => label.text.split("<br>").length;

@@ -4,6 +4,7 @@
 /** @import { PlotlyJson } from "../types.js" */
 /** @import { Pose } from "./frame_stepper.js" */
 import { element, find } from "../dom.js";
+import { axisKey } from "./paper_space.js";
 
 const SIDE = Math.sqrt(Math.PI) / 2; // of a square with the area of a circle of diameter one
 
@@ -28,7 +29,7 @@ export class PointSketch {
     context.scale(devicePixelRatio, devicePixelRatio);
     for (const trace of traces) {
       if (trace.type !== "scattergl" || trace.visible !== true) continue;
-      const [across, up] = [trace.xaxis, trace.yaxis].map((name) => layout[`${name[0]}axis${name.slice(1)}`]);
+      const [across, up] = [trace.xaxis, trace.yaxis].map((name) => layout[axisKey(name)]);
       drawTrace(context, trace, pose.traces[trace.index], across, up);
     }
   }

@@ -9,11 +9,11 @@ import {
   axisKey,
   coordinatesOf,
   domainOf,
-  isTitle,
   itemsOf,
   LINE,
   lineCount,
   plottingHeight,
+  titlesOf,
 } from "./paper_space.js";
 
 /**
@@ -54,8 +54,7 @@ export function stackPanels(figure, tallest = Infinity) {
 
   const before = plottingHeight(layout);
   const rows = Math.ceil(cells.length / across);
-  const titles = itemsOf(layout).filter(isTitle);
-  const gap = (across > 1 ? BARE_GAP : GAP) + LINE * (Math.max(1, ...titles.map(lineCount)) - 1);
+  const gap = (across > 1 ? BARE_GAP : GAP) + LINE * (Math.max(1, ...titlesOf(layout).map(lineCount)) - 1);
   const nested = cells.some(({ axes }) => axes.length > 1);
   const low = !nested && data.every((trace) => ["scatter", "bar"].includes(trace.type) && trace.orientation !== "h");
   const usual = before * Math.max(...cells.map(({ y }) => extent(y)));
