@@ -21,6 +21,7 @@ from tests.browser.senses_driver import (
     listed,
     on_stage,
     open_step,
+    toggle_blind,
     undo,
     wait_until_saved,
 )
@@ -176,6 +177,26 @@ def test_ten_quick_key_presses_land_on_the_ten_uses_that_were_shown(server, page
     assert {label.mode for label in bat.snapshot().labels} == {"single"}
 
 
+def test_a_key_is_applied_or_the_panel_says_why_not(server, page, bat):
+    visit(page, bat.link(server, annotator="Ann", step="review"))
+    status, first = page.locator(".status"), on_stage(page)
+    page.keyboard.press("Enter")
+    expect(status).to_contain_text("no sense was suggested")
+    bat.add_senses("animal")  # of which the page has not heard
+    page.keyboard.press("1")
+    expect(status).to_contain_text("1 was not a sense's key")
+    assert answer(page, "u") == first
+    expect(page.get_by_role("button", name="1 animal")).to_be_visible()
+    page.keyboard.press("n")
+    page.keyboard.type("club\n2")  # without waiting for the server to store the sense
+    expect(page.locator(".count")).to_contain_text("3 of 32 labelled")
+    assert sorted(bat.labels("Ann").values()) == ["club", "club", "unsure"]
+
+    toggle_blind(page)  # which leaves the focus on a checkbox
+    answer(page, "1")
+    expect(page.locator(".count")).to_contain_text("1 of")
+
+
 def test_the_queue_has_the_keys_after_a_change_of_word(server, page):
     visit(page, server.link("senses", word="bat", annotator="Ann", step="review"))
     on_stage(page)
@@ -250,8 +271,11 @@ def test_nothing_is_labelled_or_overwritten_unseen(server, page, bat):
 
     open_step(page, "Concordance")
     page.locator(".list .line").first.wait_for()
-    page.keyboard.type("a2")
+    page.keyboard.press("2")
+    expect(page.locator(".status")).to_contain_text("choose a line first")
+    page.keyboard.type("a23")
     expect(page.locator(".tools")).to_contain_text("2 of these 32 lines have a label chosen before")
+    expect(page.locator(".status")).to_contain_text("answer the question first")
     page.keyboard.press("o")
     wait_until_saved(page)
     everything = dict.fromkeys(bat.uses["use_key"], "sense 2") | decided

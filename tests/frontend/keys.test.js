@@ -17,11 +17,10 @@ test("the browser keeps its shortcuts, except undo", () => {
   assert.equal(press("Z", { ctrlKey: true, shiftKey: true }), null);
 });
 
-test("other controls keep the keys that work them, and a dialog keeps all", () => {
+test("other controls keep the keys that work them", () => {
   assert.equal(press("ArrowRight", {}, { onOtherControl: true }), null);
   assert.equal(press("Enter", {}, { onButton: true }), null);
   assert.equal(press("u", {}, { onOtherControl: true }), "u");
-  assert.equal(press("u", {}, { inDialog: true }), null);
 });
 
 test("a key held down moves but does not label", () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
-import { Outbox, RESEND_MS } from "../../ctxviz/frontend/labelling/outbox.js";
+import { Outbox, RESEND_MS, WARNING_MS } from "../../ctxviz/frontend/labelling/outbox.js";
 
 let window;
 /** The uses of the events in each sending. */
@@ -82,4 +82,15 @@ test("the status says Saved only for what was saved", () => {
   assert.equal(outbox.status().text, "1 not saved. The disk is full.");
   outbox.receive(answer({ [event.token]: "Not saved. That use is gone." }));
   assert.equal(outbox.status().text, "Not saved. That use is gone.");
+});
+
+test("a refusal is shown for a while, however quickly the next keys follow", (context) => {
+  const outbox = open();
+  const refused = label(outbox, "a");
+  const second = label(outbox, "b");
+  outbox.receive(answer({ [refused.token]: "Not saved. That use is gone." }));
+  outbox.receive(answer({ [second.token]: "", [label(outbox, "c").token]: "" }));
+  assert.equal(outbox.status().text, "Not saved. That use is gone.");
+  context.mock.timers.tick(WARNING_MS);
+  assert.equal(outbox.status().text, "Saved");
 });

@@ -79,6 +79,10 @@ class Concordance extends Panel {
     return this.choice.chosen();
   }
 
+  whyNoSubjects() {
+    return "choose a line first.";
+  }
+
   /** Tells the page which lines are chosen, for the map. */
   reportSoon() {
     clearTimeout(this.reportTimer);
@@ -118,10 +122,9 @@ class Concordance extends Panel {
   }
 
   clear() {
-    if (!this.editable().length) return;
-    this.askIfOverwriting(this.subjects(), "label", decidedLabel, (uses) =>
-      this.change(uses, { type: "clear" }, { label: null }),
-    );
+    const uses = this.usesToChange();
+    if (!uses.length) return;
+    this.askIfOverwriting(uses, "label", decidedLabel, (some) => this.change(some, { type: "clear" }, { label: null }));
   }
 
   draw() {

@@ -4,7 +4,10 @@
 /** @import { Panel } from "./panel.js" */
 import { FOCUS_LOST } from "../app/focus.js";
 import { targetOf } from "../dom.js";
-import { mayRepeat, shortcutOf } from "./keys.js";
+import { isLetterOrDigit, mayRepeat, shortcutOf } from "./keys.js";
+
+/** The controls that have a use of their own for letters and digits. */
+const TEXT_FIELD = "input:not([type=checkbox], [type=radio], [type=range]), textarea, select, [contenteditable]";
 
 /** @type {(question: Question) => Record<string, () => void>} */
 const keysOf = ({ answers }) =>
@@ -22,7 +25,7 @@ export function takeKeyboard(panel, signal) {
   addEventListener("keydown", (event) => onKey(panel, event), { capture: true, signal });
   addEventListener(FOCUS_LOST, takeFocus, { signal });
   const active = document.activeElement;
-  if (!active?.matches("input, textarea") || active.closest("[class*=st-key-annotator]")) panel.focus();
+  if (!active?.matches(TEXT_FIELD) || active.closest("[class*=st-key-annotator]")) panel.focus();
 }
 
 /**
@@ -32,7 +35,7 @@ export function takeKeyboard(panel, signal) {
 function onKey(panel, event) {
   const target = targetOf(event);
   const inside = panel.root.contains(target);
-  if (target.matches?.("input, textarea, select, [contenteditable]")) {
+  if (target.matches?.(TEXT_FIELD)) {
     if (!inside) return;
     event.stopPropagation(); // Streamlit has single-key shortcuts of its own
     if (event.key === "Escape") panel.controls.endPrompt();
@@ -41,12 +44,19 @@ function onKey(panel, event) {
   const shortcut = shortcutOf(event, {
     onOtherControl: !inside && target !== document.body,
     onButton: target.matches?.("button"),
-    inDialog: Boolean(target.closest?.("[role=dialog], [role=listbox]")),
   });
-  const keys = panel.question ? keysOf(panel.question) : panel.keys(event.shiftKey);
-  const action = shortcut && keys[shortcut];
-  if (!action) return;
-  event.preventDefault();
-  event.stopPropagation();
-  if (!event.repeat || mayRepeat(shortcut)) panel.run(action);
+  if (!shortcut) return;
+  const inMenu = target.closest?.("[role=dialog], [role=listbox]");
+  const keys = inMenu ? {} : panel.question ? keysOf(panel.question) : panel.keys(event.shiftKey);
+  if (keys[shortcut]) {
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat || mayRepeat(shortcut)) panel.run(keys[shortcut]);
+  } else if (isLetterOrDigit(shortcut)) {
+    // It is not kept for a sense that may be on its way: nobody could be sure which sense will get the key.
+    if (inMenu) panel.refuse("close the open menu first.");
+    else if (panel.question) panel.refuse("answer the question first.");
+    else panel.refuse(`${shortcut.toUpperCase()} was not a sense's key. The buttons show the keys.`);
+    panel.draw();
+  }
 }

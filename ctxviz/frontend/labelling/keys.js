@@ -6,7 +6,6 @@
  * @typedef {object} Focus  Where the keyboard's focus is.
  * @property {boolean} onOtherControl  On a control outside the panel.
  * @property {boolean} onButton
- * @property {boolean} inDialog  In a dialog or an open list.
  */
 
 /**
@@ -16,7 +15,7 @@
  */
 export function shortcutOf(event, focus) {
   const isUndo = event.key === "z" && !event.shiftKey;
-  if (((event.ctrlKey || event.metaKey) && !isUndo) || event.altKey || focus.inDialog) return null;
+  if (((event.ctrlKey || event.metaKey) && !isUndo) || event.altKey) return null;
   // By position too, since some layouts need Shift for the digits.
   const key = /^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase();
   if ((key.length > 1 || key === " ") && focus.onOtherControl) return null;
@@ -26,6 +25,9 @@ export function shortcutOf(event, focus) {
 
 /** Only moving may repeat: a key held down must not label use after use. @param {string} shortcut */
 export const mayRepeat = (shortcut) => shortcut === "arrowup" || shortcut === "arrowdown";
+
+/** Whether a person may have meant it as a sense's key, in any alphabet. @param {string} shortcut */
+export const isLetterOrDigit = (shortcut) => /^[\p{L}\p{N}]$/u.test(shortcut);
 
 /** A sense's name as it is compared: case, spacing and width do not count. @param {string} name */
 export const normaliseName = (name) => name.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();

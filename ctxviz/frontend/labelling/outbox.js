@@ -7,12 +7,16 @@
 /** @import { LabelEvent, OutboxData } from "./types.js" */
 
 export const RESEND_MS = 2000;
+export const WARNING_MS = 5000;
 
 export class Outbox {
   /** The server's latest answer. @type {Pick<Component<OutboxData>, "data" | "setStateValue">} */
   server;
-  /** The latest message from a receipt. */
+  /** The latest message for the person. It lasts until their next event. */
   note = "";
+  /** A message that something was not done. For a while it outlasts later events, so that a quick typist sees it. */
+  warning = "";
+  warningTimer = 0;
   hasSaved = false;
   hasUnsent = false;
   /** Sendings since the last receipt. */
@@ -24,12 +28,12 @@ export class Outbox {
   /**
    * @param {string} scope  Panels with the same scope share their stored events.
    * @param {Outbox["server"]} server
-   * @param {() => void} onRetry
+   * @param {() => void} onLaterChange  The status has changed with time alone.
    */
-  constructor(scope, server, onRetry) {
+  constructor(scope, server, onLaterChange) {
     this.storageKey = `ctxviz.outbox.1.${scope}`;
     this.server = server;
-    this.onRetry = onRetry;
+    this.onLaterChange = onLaterChange;
     /** @type {LabelEvent[]} */
     this.pending = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "[]");
     const { signal } = this.listening;
@@ -47,7 +51,9 @@ export class Outbox {
     const stored = this.pending.filter((event) => event.token in receipts);
     this.pending = this.pending.filter((event) => !stored.includes(event));
     for (const event of stored) {
-      this.note = receipts[event.token] || this.note;
+      const message = receipts[event.token];
+      if (message && event.type !== "undo") this.warn(message);
+      this.note = message || this.note;
       this.hasSaved ||= event.type !== "skip";
     }
     this.persist();
@@ -68,6 +74,16 @@ export class Outbox {
     return posted;
   }
 
+  /** @param {string} message */
+  warn(message) {
+    this.note = this.warning = message;
+    clearTimeout(this.warningTimer);
+    this.warningTimer = setTimeout(() => {
+      this.warning = "";
+      this.onLaterChange();
+    }, WARNING_MS);
+  }
+
   persist() {
     sessionStorage.setItem(this.storageKey, JSON.stringify(this.pending));
   }
@@ -80,7 +96,7 @@ export class Outbox {
     this.attempts += 1;
     const retry = () => {
       this.send();
-      this.onRetry();
+      this.onLaterChange();
     };
     this.timer = setTimeout(retry, RESEND_MS * Math.min(this.attempts, 4)); // a slow server gets ever longer
   }
@@ -94,6 +110,7 @@ export class Outbox {
   status() {
     const count = this.pending.filter((event) => event.type !== "skip").length;
     const { trouble } = this.server.data;
+    if (this.warning) return { state: "warning", text: this.warning };
     if (count && trouble) return { state: "late", text: `${count} not saved. ${trouble}` };
     if (count && this.attempts > 2) return { state: "late", text: `${count} not saved yet. Keep this tab open.` };
     if (count) return { state: "saving", text: "Saving…" };
@@ -103,6 +120,7 @@ export class Outbox {
 
   close() {
     this.cancelRetry();
+    clearTimeout(this.warningTimer);
     this.listening.abort();
   }
 }

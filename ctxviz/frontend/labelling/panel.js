@@ -11,6 +11,7 @@ import { normaliseName, SenseKeys } from "./keys.js";
 import { Outbox } from "./outbox.js";
 import { decidedLabel, overwriteQuestion } from "./overwrite.js";
 
+const NO_NAME = "type your name at the top right first.";
 const NON_SENSES = { u: "unsure", x: "not this word" };
 /** @type {WeakMap<object, Panel<any, any>>} */
 const panels = new WeakMap();
@@ -60,7 +61,7 @@ export class Panel {
     return this.component.data;
   }
 
-  /** Takes in new `data`. Each panel defines this and the next four. */
+  /** Takes in new `data`. Each panel defines this and the next five. */
   update() {}
 
   draw() {}
@@ -68,6 +69,11 @@ export class Panel {
   /** The uses that a key would act on. @returns {PanelUse[]} */
   subjects() {
     return [];
+  }
+
+  /** Why there are none, to follow "Nothing was done: ". */
+  whyNoSubjects() {
+    return "";
   }
 
   /** Moves on after these uses were labelled. @param {PanelUse[]} _uses */
@@ -106,7 +112,7 @@ export class Panel {
       n: () => this.askName(),
       c: () => this.askComment(),
       s: () => this.star(),
-      z: () => this.data.locked || this.undo(),
+      z: () => (this.data.locked ? this.refuse(NO_NAME) : this.undo()),
     };
     for (const [key, name] of Object.entries(NON_SENSES)) keys[key] = () => this.answer({ id: name, name });
     for (const sense of this.senses()) if (sense.key) keys[sense.key] = () => this.answer(sense);
@@ -125,6 +131,18 @@ export class Panel {
   /** Until people give their name, they can look but not label. */
   editable() {
     return this.data.locked ? [] : this.subjects();
+  }
+
+  /** The same, for an action that has been asked for: if there are none, the person is told why. */
+  usesToChange() {
+    const uses = this.editable();
+    if (!uses.length) this.refuse(this.data.locked ? NO_NAME : this.whyNoSubjects());
+    return uses;
+  }
+
+  /** @param {string} reason */
+  refuse(reason) {
+    this.outbox.warn(`Nothing was done: ${reason}`);
   }
 
   /**
@@ -166,7 +184,7 @@ export class Panel {
   }
 
   askName() {
-    const uses = this.editable();
+    const uses = this.usesToChange();
     if (!uses.length) return;
     const names = this.senses().map((sense) => sense.name);
     this.controls.ask("Name of the sense", "", names, (name) => {
@@ -175,7 +193,7 @@ export class Panel {
   }
 
   askComment() {
-    const uses = this.editable();
+    const uses = this.usesToChange();
     if (!uses.length) return;
     this.controls.ask("Your comment", uses.length === 1 ? uses[0].comment : "", [], (text) => {
       const lost = (/** @type {Use} */ use) => (use.comment === text ? "" : use.comment);
@@ -186,13 +204,13 @@ export class Panel {
   }
 
   star() {
-    const uses = this.editable();
+    const uses = this.usesToChange();
     const starred = !uses.every((use) => use.starred);
     if (uses.length) this.change(uses, { type: "star", starred }, { starred });
   }
 
   /** @param {Sense} sense */
-  answer(sense, uses = this.editable()) {
+  answer(sense, uses = this.usesToChange()) {
     if (!uses.length) return;
     const lost = (/** @type {Use} */ use) => (use.label === sense.name ? "" : decidedLabel(use));
     this.askIfOverwriting(uses, "label", lost, (some) => {

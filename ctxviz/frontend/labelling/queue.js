@@ -60,13 +60,23 @@ class Queue extends Panel {
     return this.current ? [this.current] : [];
   }
 
+  whyNoSubjects() {
+    return this.outbox.pending.length ? "the next use had not arrived." : "there is no use left.";
+  }
+
   keys() {
     /** @type {Record<string, () => void>} */
     const keys = { ...super.keys(), arrowleft: () => this.back(), arrowright: () => this.skip() };
     if (this.hasSurroundings()) keys.m = () => this.toggleMore();
     if (this.data.blind) delete keys.s; // stars are shared, and would tell what others think
+    keys.enter = () => this.confirm();
+    return keys;
+  }
+
+  confirm() {
     const offered = this.offered();
-    return offered ? { ...keys, enter: () => this.answer(offered) } : keys;
+    if (offered) this.answer(offered);
+    else if (this.usesToChange().length) this.refuse("no sense was suggested. Press a sense's key.");
   }
 
   toggleMore() {
@@ -107,20 +117,20 @@ class Queue extends Panel {
   }
 
   skip() {
-    if (!this.current) return;
+    if (!this.current) return this.refuse(this.whyNoSubjects());
     if (!this.current.answered) this.outbox.post({ type: "skip", uses: [this.current.key] });
     this.moveOn();
   }
 
   back() {
-    if (!this.behind.length) return;
+    if (!this.behind.length) return this.refuse("there is no use to go back to.");
     if (this.current) this.ahead.push(this.current);
     this.current = this.behind.pop();
   }
 
   undo() {
     const last = this.undoStack.pop();
-    if (!last && this.data.blind) return;
+    if (!last && this.data.blind) return this.refuse("there is nothing to undo since you opened the blind sample.");
     this.outbox.post({ type: "undo", only: last?.token });
     if (!last) return;
     while (this.current !== last.use && this.behind.includes(last.use)) this.back();
