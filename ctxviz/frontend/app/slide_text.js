@@ -1,7 +1,7 @@
 // The component behind ui/talk/slide_text.py: a slide's title, text and notes, saved while they are typed.
 
 /** @import { Component } from "../types.js" */
-import { element } from "../dom.js";
+import { findAll } from "../dom.js";
 import { Drafts } from "./drafts.js";
 
 /**
@@ -23,24 +23,21 @@ class SlideTextEditor {
   constructor(component) {
     this.component = component;
     this.drafts = new Drafts(component.data.id);
-    const title = element("input", { ariaLabel: "Title", placeholder: "Title", dir: "auto" });
-    const text = element("textarea", { placeholder: component.data.hint, dir: "auto" });
-    const notes = element("textarea", { dir: "auto" });
-    this.fields = Object.entries({ title, text, notes });
-    for (const [name, field] of this.fields) {
+    this.fields = /** @type {HTMLInputElement[]} */ (findAll(component.parentElement, "input, textarea"));
+    for (const field of this.fields) {
+      field.disabled = false;
+      if (field.name === "text") field.placeholder = component.data.hint;
       field.oninput = () => {
-        this.drafts.type(name, field.value);
+        this.drafts.type(field.name, field.value);
         clearTimeout(this.timer);
         this.timer = setTimeout(() => this.send(), PAUSE_MS);
       };
       field.onblur = () => this.send();
       field.onkeydown = (event) => {
         event.stopPropagation(); // Streamlit has single-key shortcuts of its own
-        if (event.key === "Enter" && field === title) this.send();
+        if (event.key === "Enter" && field.name === "title") this.send();
       };
     }
-    const labelled = [element("label", {}, "Text", text), element("label", {}, "Speaker's notes", notes)];
-    component.parentElement.append(element("div", { className: "fields" }, title, ...labelled));
     this.send(); // what was being typed before a reload
   }
 
@@ -48,8 +45,8 @@ class SlideTextEditor {
   receive(component) {
     this.component = component;
     this.drafts.confirm(component.data.stored);
-    for (const [name, field] of this.fields) {
-      const text = this.drafts.texts[name] ?? component.data.texts[name];
+    for (const field of this.fields) {
+      const text = this.drafts.texts[field.name] ?? component.data.texts[field.name];
       if (field.value !== text) field.value = text;
     }
   }

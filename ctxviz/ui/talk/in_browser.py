@@ -14,8 +14,10 @@ from ctxviz.figures.export.sheet import SheetOptions, sheet, sheet_styles
 from ctxviz.figures.export.slide import Slide
 from ctxviz.ui import assets
 
-_HTML = '<div class="cv-export"><div><img alt="" hidden></div><p role="alert"></p></div>'
-_mount = assets.component("app/export.js", css=("app/export.css",), html=_HTML)
+_saver = assets.component("app/export.js", css=("app/export.css",), html='<p class="cv-export" role="alert"></p>')
+# The frame is HTML, so that it has its room before the script has come.
+_PREVIEW = '<div class="cv-preview"><img alt="" hidden><p role="alert"></p></div>'
+_preview = assets.component("app/preview.js", css=("app/preview.css",), html=_PREVIEW)
 
 
 def file_name(title: str, ending: str) -> str:
@@ -33,13 +35,13 @@ def save_drawn(name: str, slide: Slide, look: SheetOptions) -> None:
 
 def _save(request: dict[str, Any]) -> None:
     with st.container(key=f"saving-{(token := secrets.token_hex(8))}"):
-        _mount(data={"token": token, **request})
+        _saver(data={"token": token, **request})
 
 
 def preview(slide: Slide, *, key: str) -> None:
     text = _still_sheet(slide, SheetOptions())
     digest = hashlib.sha256(text.encode()).hexdigest()[:16]
-    _mount(key=key, data={"preview": digest, "sheet": text, "styles": sheet_styles(), "description": slide.title})
+    _preview(key=key, data={"preview": digest, "sheet": text, "styles": sheet_styles(), "description": slide.title})
 
 
 def _still_sheet(slide: Slide, look: SheetOptions) -> str:

@@ -15,6 +15,15 @@ _TEXT_HINTS = {
     "title": "Who speaks, and where",
     "text": "Begin a line with “- ” for a bullet, and mark a word [[like this]]",
 }
+# The fields are HTML, so that they have their room before the script has come, and no button moves from under a click.
+_HTML = """
+<div class="fields">
+  <input name="title" aria-label="Title" placeholder="Title" dir="auto" autocomplete="off" disabled>
+  <label>Text<textarea name="text" dir="auto" disabled></textarea></label>
+  <label>Speaker's notes<textarea name="notes" dir="auto" disabled></textarea></label>
+</div>
+"""
+_mount = assets.component("app/slide_text.js", css=("app/slide_text.css",), html=_HTML)
 
 
 def slide_text_fields(entry: TalkSlide) -> None:
@@ -38,6 +47,4 @@ def slide_text_fields(entry: TalkSlide) -> None:
         "hint": _TEXT_HINTS[entry.slide.kind],
         "stored": st.session_state.get(f"{key}-stored", 0),
     }
-    assets.component("app/slide_text.js", css=("app/slide_text.css",))(
-        key=key, data=data, on_edit_change=callback(save)
-    )
+    _mount(key=key, data=data, on_edit_change=callback(save))
