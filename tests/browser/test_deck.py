@@ -52,10 +52,41 @@ def test_keys_step_through_the_layers_that_a_slide_asks_for(page, show, monkeypa
         page.keyboard.press(key)
         expect(slide.locator(".cv-page-number")).to_have_text(f"{number} / 3")
         expect(slide.locator(".annotation-text, h1").last).to_have_text(text)
+    page.keyboard.press("ArrowRight")
     page.reload()
     expect(slide.locator(".cv-page-number")).to_have_text("2 / 3")
+    expect(slide.locator(".annotation-text")).to_have_text("Layer 3")
     page.keyboard.press("f")
     page.wait_for_function("() => document.fullscreenElement")
+
+
+def test_a_slide_that_was_left_while_its_points_moved_is_finished_on_return(page, show):
+    slide = show(moving(4, 2), Slide(kind="title", title="Last"))
+    expect(slide.locator(".annotation-text")).to_have_text("Layer 2")
+    page.evaluate(
+        """async () => {
+          const press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", { key }));
+          press("ArrowRight");
+          await new Promise(requestAnimationFrame);
+          press("ArrowRight");
+          press("ArrowLeft");
+        }"""
+    )
+    page.wait_for_function("() => document.querySelector('.js-plotly-plot').data[0].x[0] === 3")
+
+
+def test_a_sideways_swipe_turns_the_slide_over_text_and_figures(new_page, tmp_path):
+    page, path = new_page(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True), tmp_path / "a.html"
+    path.write_bytes(deck.html_deck([Slide(title="A"), moving(4, 2), Slide(title="C")], "Talk", SheetOptions()))
+    page.goto(path.as_uri())
+    expect(page.locator(".annotation-text")).to_have_text("Layer 2")
+    touch = page.context.new_cdp_session(page).send
+    for across, down, number in [(-120, 10, 2), (-20, 0, 2), (-70, 200, 2), (-120, 0, 3), (120, 0, 2), (120, 0, 1)]:
+        for kind, share in [("touchStart", 0), ("touchMove", 0.5), ("touchMove", 1)]:
+            finger = {"x": 200 + share * across, "y": 250 + share * down}
+            touch("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+        touch("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        expect(page.locator(".cv-current .cv-page-number")).to_have_text(f"{number} / 3")
 
 
 def test_long_words_and_tables_shrink_to_stay_on_the_slide(page, show):

@@ -1,5 +1,7 @@
 """A talk presented from the app, and the Talk page the second time round."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -38,12 +40,19 @@ def test_a_clicker_a_reload_and_the_audience(page, server, talk):
     with page.expect_popup() as opening:
         page.keyboard.press("n")
     expect(opening.value.locator("#notes")).to_have_text("Secret")
-    for key, number, text in [("PageDown", 2, "Layer 1"), (" ", 2, "Layer 2"), ("ArrowRight", 3, "My own title")]:
+    for key, text, place in [
+        ("PageDown", "Layer 1", {"slide": ["2"]}),
+        (" ", "Layer 2", {"slide": ["2"], "layer": ["2"]}),
+    ]:
         page.keyboard.press(key)
-        expect(slide.locator(".annotation-text, h1").last).to_have_text(text)
-        assert query_of(page) == {"talk": [talk.id], "present": ["1"], "slide": [str(number)]}
+        expect(slide.locator(".annotation-text")).to_have_text(text)
+        assert query_of(page) == {"talk": [talk.id], "present": ["1"], **place}
 
     page.reload()
+    expect(slide.locator(".annotation-text")).to_have_text("Layer 2")
+    page.keyboard.press("ArrowRight")
+    expect(slide.locator("h1")).to_have_text("My own title")
+    assert query_of(page) == {"talk": [talk.id], "present": ["1"], "slide": ["3"]}
     expect(slide.locator(".cv-page-number")).to_have_text("3 / 3")
     expect(page.get_by_label("Speaker's notes")).to_have_count(0)
     expect(slide.locator(".cv-text p")).to_have_css("font-size", "23px")  # as in the HTML file
@@ -65,13 +74,28 @@ def test_a_clicker_a_reload_and_the_audience(page, server, talk):
     page.get_by_role("button", name="Leave").click()
     expect(page.get_by_label("Speaker's notes").first).to_have_value("Secret")
     expect(page.locator(".cv-deck")).to_have_count(0)
+    assert query_of(page) == {"talk": [talk.id]}
 
 
 def test_notes_being_typed_and_a_deleted_slide_outlast_a_reload(page, server, talk):
     talks.add(talk.id, [TalkSlide(Slide(kind="text", title=title)) for title in "AB"])
+    held = []
+    page.route(re.compile(r"/app/(preview|slide_text)\.js"), lambda route: held.append(route))
     visit(page, server.link("talk", talk=talk.id))
-    settle(page)  # again, since a preview that comes late moves the buttons
-    page.locator("[class*=st-key-card-]").nth(1).get_by_role("button", name="Delete").dblclick(delay=150)
+    # The previews and the fields arrive in the middle of a double click, and must not move the button from under it.
+    delete = page.locator("[class*=st-key-card-]").nth(1).get_by_role("button", name="Delete")
+    delete.hover()
+    place = delete.bounding_box()
+    page.mouse.down()
+    while held:
+        held.pop().continue_()
+    page.unroute_all()
+    expect(page.get_by_role("img", name="Preview:")).to_have_count(3)
+    expect(page.get_by_label("Speaker's notes").first).to_have_value("Secret")
+    assert delete.bounding_box() == place
+    page.mouse.up()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
     expect(page.get_by_role("button", name="Bring back “A”")).to_be_visible()
     settle(page)
     assert titles(talk) == ["Opening", "B"]

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { commandFor, moved, slideIndex } from "../../ctxviz/frontend/deck/navigation.js";
+import { addressOf, commandFor, moved, positionAt } from "../../ctxviz/frontend/deck/navigation.js";
 
 const still = { layers: [], start: 0 };
 const moving = { layers: ["0", "1", "2", "3"], start: 2 };
@@ -48,7 +48,16 @@ test("a clicker's keys are commands, and the browser's shortcuts are not", () =>
 
 test("an address with a bad slide number opens the nearest slide", () => {
   assert.deepEqual(
-    ["3", "99", "0", "-2", "x", "", null].map((number) => slideIndex(number, 5)),
+    ["3", "99", "0", "-2", "x", "", null].map((slide) => positionAt(Array(5).fill(still), { slide }).slide),
     [2, 4, 0, 0, 0, 0, 0],
   );
+});
+
+test("an address keeps the layer, and one that the slide lacks is taken as its first", () => {
+  const slides = [still, moving];
+  for (const layer of [0, 1, 2, 3]) {
+    assert.deepEqual(positionAt(slides, addressOf(slides, { slide: 1, layer })), { slide: 1, layer });
+  }
+  assert.deepEqual(addressOf(slides, { slide: 1, layer: 2 }), { slide: "2", layer: null });
+  assert.deepEqual(positionAt(slides, { slide: "2", layer: "9" }), { slide: 1, layer: 2 });
 });

@@ -1,10 +1,11 @@
 // The component behind ui/talk/stage.py: the deck of the HTML file, inside the app, with a box for the audience's
-// word or sentence. The address holds the slide's number, as `slide=3`.
+// word or sentence. The address holds the slide's number, as `slide=3`, and the layer that it has been stepped to,
+// as `layer=7`.
 
+/** @import { Address } from "../deck/navigation.js" */
 /** @import { SlideData } from "../deck/slide.js" */
 /** @import { Component } from "../types.js" */
 import { Deck } from "../deck/deck.js";
-import { slideIndex } from "../deck/navigation.js";
 import { element, find, targetOf } from "../dom.js";
 import { loadPlotly } from "./plotly.js";
 
@@ -19,6 +20,16 @@ import { loadPlotly } from "./plotly.js";
  */
 
 const HINT = "Enter shows it. Esc closes this box.";
+
+/** @param {Address} address */
+function keepAddress(address) {
+  const url = new URL(location.href);
+  for (const [name, value] of Object.entries(address)) {
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+  }
+  history.replaceState(history.state, "", url);
+}
 
 class Stage {
   /** What the audience has given for the current slide, in order. @type {string[]} */
@@ -46,25 +57,22 @@ class Stage {
     });
     this.root.append(element("style", {}, component.data.styles), this.box);
     document.body.append(this.root);
-    this.deck = new Deck(this.root, slides, (index) => this.onSlideChange(index));
+    this.deck = new Deck(this.root, slides, keepAddress);
     this.deck.addButton("Audience", "A", () => this.openBox());
     this.deck.addButton("Leave", "", () => this.component.setTriggerValue("leave", true));
+    this.deck.onSlideChange = () => this.onSlideChange();
     this.deck.onOtherKey = (event) => this.onKey(event);
     this.box.onsubmit = (event) => {
       event.preventDefault();
       this.ask(this.input.value.trim());
     };
-    this.deck.open(slideIndex(new URLSearchParams(location.search).get("slide"), slides.length));
+    this.deck.open(Object.fromEntries(new URLSearchParams(location.search)));
     this.root.focus();
   }
 
-  /** @param {number} index */
-  onSlideChange(index) {
+  onSlideChange() {
     this.inputs = [];
     this.closeBox();
-    const address = new URL(location.href);
-    address.searchParams.set("slide", String(index + 1));
-    history.replaceState(history.state, "", address);
   }
 
   /** @param {KeyboardEvent} event */

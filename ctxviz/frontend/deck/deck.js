@@ -1,9 +1,9 @@
 // A deck of slides that fills the window: its keys, its toolbar and the speaker's notes.
 
-/** @import { Command, Position } from "./navigation.js" */
+/** @import { Address, Command, Position } from "./navigation.js" */
 /** @import { SlideData } from "./slide.js" */
 import { element, findAll, sleep, targetOf } from "../dom.js";
-import { commandFor, moved } from "./navigation.js";
+import { addressOf, commandFor, moved, positionAt } from "./navigation.js";
 import { NotesWindow } from "./notes_window.js";
 import { Slide } from "./slide.js";
 import { onSwipe } from "./swipe.js";
@@ -20,17 +20,21 @@ export class Deck {
   prepared = null;
   /** Gets the keys that are not the deck's. @type {(event: KeyboardEvent) => void} */
   onOtherKey = () => {};
+  /** Called when another slide has come on screen. */
+  onSlideChange = () => {};
 
   /**
    * @param {HTMLElement} root  Has the class `cv-deck`, and a `.cv-sheet` for each slide.
    * @param {SlideData[]} slides
-   * @param {(index: number) => void} onSlideChange
+   * @param {(address: Address) => void} keepAddress  Called when the slide or its layer changes.
    */
-  constructor(root, slides, onSlideChange) {
+  constructor(root, slides, keepAddress) {
     this.root = root;
-    this.onSlideChange = onSlideChange;
+    /** Never with a substitute among them. */
+    this.ownSlides = slides;
+    this.keepAddress = keepAddress;
     const sheets = findAll(root, ".cv-sheet");
-    this.slides = slides.map((data, i) => new Slide(sheets[i], data, () => this.updateNotes()));
+    this.slides = slides.map((data, i) => new Slide(sheets[i], data, () => this.onLayerChange()));
     root.classList.toggle("cv-alone", slides.length === 1);
     this.nav = root.appendChild(this.toolbar());
     const { signal } = this.listening;
@@ -94,7 +98,7 @@ export class Deck {
     this.slide.leave();
     this.prepared = this.slide;
     this.prepared.sheet.after(sheet);
-    this.slides[this.index] = new Slide(sheet, data, () => this.updateNotes());
+    this.slides[this.index] = new Slide(sheet, data, () => this.onLayerChange());
     this.slide.enter(layer < 0 ? data.start : layer);
   }
 
@@ -119,9 +123,9 @@ export class Deck {
     if (document.fullscreenElement) document.exitFullscreen();
   }
 
-  /** Shows a slide at its first layer, unless it is on screen already. @param {number} slide */
-  open(slide) {
-    if (slide !== this.index) this.goTo({ slide, layer: this.slides[slide].data.start });
+  /** @param {Partial<Address>} address */
+  open(address) {
+    this.goTo(positionAt(this.ownSlides, address));
   }
 
   /** @param {Position} position */
@@ -135,7 +139,7 @@ export class Deck {
     this.index = slide;
     this.slide.enter(layer);
     this.root.scrollTop = 0;
-    this.onSlideChange(slide);
+    this.onSlideChange();
     this.drawAhead();
   }
 
@@ -181,6 +185,14 @@ export class Deck {
     this.root.classList.add("cv-pointing");
     clearTimeout(this.idleTimer);
     this.idleTimer = setTimeout(() => this.root.classList.remove("cv-pointing"), POINTER_IDLE_MS);
+  }
+
+  onLayerChange() {
+    this.updateNotes();
+    // A substitute does not outlast a reload, so the address is that of the slide it stands for.
+    const address = addressOf(this.ownSlides, { slide: this.index, layer: (this.prepared ?? this.slide).layer });
+    // Apart from the drawing, since a browser may throw when a held key changes the address too often.
+    queueMicrotask(() => this.keepAddress(address));
   }
 
   updateNotes() {

@@ -1,14 +1,19 @@
-// Starts the deck in the exported HTML file. The address holds the slide's number, as in talk.html#3.
+// Starts the deck in the exported HTML file. The address holds the slide's number, as in talk.html#3,
+// and the layer that it has been stepped to, as in talk.html#3/7.
 
 import { find } from "../dom.js";
 import { Deck } from "./deck.js";
-import { slideIndex } from "./navigation.js";
 
 const slides = JSON.parse(find(document, "#slides").textContent);
-const deck = new Deck(find(document, ".cv-deck"), slides, (index) => {
-  if (slides.length > 1) history.replaceState(null, "", `#${index + 1}`); // a notebook's frame has no address
+const deck = new Deck(find(document, ".cv-deck"), slides, ({ slide, layer }) => {
+  // A notebook's frame has no address.
+  if (slides.length > 1) history.replaceState(null, "", layer ? `#${slide}/${layer}` : `#${slide}`);
 });
-const followAddress = () => deck.open(slideIndex(location.hash.slice(1), slides.length));
+
+function followAddress() {
+  const [slide, layer] = location.hash.slice(1).split("/");
+  deck.open({ slide, layer });
+}
 
 addEventListener("hashchange", followAddress);
 followAddress();

@@ -3,6 +3,7 @@
 /**
  * @typedef {{ layers: string[], start: number }} Steps  A slide's layers, and the index of the one that it opens on.
  * @typedef {{ slide: number, layer: number }} Position  Both are indexes.
+ * @typedef {{ slide: string | null, layer: string | null }} Address  A slide's number and a layer's name.
  * @typedef {"next" | "previous" | "nextSlide" | "previousSlide" | "first" | "last"} Move
  * @typedef {Move | "play" | "notes" | "fullScreen" | "blank"} Command
  */
@@ -56,10 +57,24 @@ export function moved(slides, from, move) {
 }
 
 /**
- * The index of the slide that an address names by its number, or of the nearest that exists.
- * @param {string | null} number
- * @param {number} count
+ * Where a deck is, as an address holds it. The layer is named only if it is not the one that the slide opens on.
+ * @param {Steps[]} slides
+ * @param {Position} position
+ * @returns {Address}
  */
-export function slideIndex(number, count) {
-  return Math.min(Math.max(Number.parseInt(number ?? "", 10) || 1, 1), count) - 1;
+export function addressOf(slides, { slide, layer }) {
+  const { layers, start } = slides[slide];
+  return { slide: String(slide + 1), layer: layer === start ? null : layers[layer] };
+}
+
+/**
+ * The position that an address names, or the nearest that exists.
+ * @param {Steps[]} slides
+ * @param {Partial<Address>} address
+ * @returns {Position}
+ */
+export function positionAt(slides, address) {
+  const slide = Math.min(Math.max(Number.parseInt(address.slide ?? "", 10) || 1, 1), slides.length) - 1;
+  const layer = slides[slide].layers.indexOf(address.layer ?? "");
+  return { slide, layer: layer < 0 ? slides[slide].start : layer };
 }

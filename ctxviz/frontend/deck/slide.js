@@ -150,7 +150,7 @@ export class Slide {
     this.onLayerChange();
     await this.drawn;
     const name = this.data.layers[layer];
-    if (layer === this.layer && this.frames?.name !== name) await this.frames?.show(name, ms);
+    if (layer === this.layer && !this.frames?.isAt(name)) await this.frames?.show(name, ms);
   }
 
   async togglePlay() {

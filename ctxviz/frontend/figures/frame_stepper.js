@@ -74,6 +74,11 @@ export class FrameStepper {
     await this.glide(this.shown ?? pose, pose, ms);
   }
 
+  /** Whether the points have arrived at this frame: a glide may have been stopped on the way. @param {string} name */
+  isAt(name) {
+    return name === this.name && this.shown === this.poses.get(name);
+  }
+
   /** Draws again, after a change to `data` or `layout`. */
   redraw() {
     return this.shown && this.draw(this.shown);

@@ -1,4 +1,4 @@
-"""`/talk?talk=ID&present=1&slide=N`: a talk presented from the app, with the same deck as in the HTML file.
+"""`/talk?talk=ID&present=1&slide=N&layer=L`: a talk presented from the app, with the same deck as in the HTML file.
 
 Slides are shown from their stored pictures, so moving on never waits for the server. Only the audience's words and
 sentences are computed.
@@ -91,6 +91,7 @@ def _deck(talk_id: str, entries: Sequence[TalkSlide]) -> None:
     mount = assets.component("app/stage.js")
     if mount(key=key, data=data, on_request_change=lambda: None, on_leave_change=lambda: None).get("leave"):
         present.leave()
+        st.query_params.pop("layer", None)
         st.rerun()
 
 
