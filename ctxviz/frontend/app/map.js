@@ -70,8 +70,8 @@ export class MapChart {
 
   awaitGesture() {
     this.gesture = new Promise((ended) => {
-      // Plotly hears of the end only afterwards, as a mouse event.
-      for (const name of ["pointerup", "pointercancel"])
+      // Plotly hears of the end only afterwards, as a mouse event. A context menu keeps the release from the page.
+      for (const name of ["pointerup", "pointercancel", "contextmenu"])
         addEventListener(name, () => setTimeout(ended, 50), { once: true });
     });
   }
