@@ -2,10 +2,11 @@
 // The browser moves on by itself, and an update from the server never swaps the use on screen.
 
 /** @import { Component } from "../types.js" */
-/** @import { Tool } from "./panel.js" */
+/** @import { Tool } from "./controls.js" */
 /** @import { QueueData, QueueUse } from "./types.js" */
 import { element, findAll, renderIfChanged, span } from "../dom.js";
-import { mountPanel, Panel, sentence } from "./panel.js";
+import { mountPanel, Panel } from "./panel.js";
+import { revealTarget, sentence } from "./sentence.js";
 
 /** @extends {Panel<QueueData, QueueUse>} */
 class Queue extends Panel {
@@ -29,13 +30,11 @@ class Queue extends Panel {
     this.examples = element("div", { className: "examples" });
     this.root.classList.add("queue");
     this.root.append(
-      element("div", { className: "top" }, this.progress, this.status),
+      element("div", { className: "top" }, this.progress, this.controls.status),
       this.bar,
       this.stage,
       this.verdict,
-      this.choices,
-      this.tools,
-      this.prompt,
+      ...this.controls.rows,
       this.examples,
     );
   }
@@ -61,13 +60,23 @@ class Queue extends Panel {
     return this.current ? [this.current] : [];
   }
 
+  whyNoSubjects() {
+    return this.outbox.pending.length ? "the next use had not arrived." : "there is no use left.";
+  }
+
   keys() {
     /** @type {Record<string, () => void>} */
     const keys = { ...super.keys(), arrowleft: () => this.back(), arrowright: () => this.skip() };
     if (this.hasSurroundings()) keys.m = () => this.toggleMore();
     if (this.data.blind) delete keys.s; // stars are shared, and would tell what others think
+    keys.enter = () => this.confirm();
+    return keys;
+  }
+
+  confirm() {
     const offered = this.offered();
-    return offered ? { ...keys, enter: () => this.answer(offered) } : keys;
+    if (offered) this.answer(offered);
+    else if (this.usesToChange().length) this.refuse("no sense was suggested. Press a sense's key.");
   }
 
   toggleMore() {
@@ -108,20 +117,20 @@ class Queue extends Panel {
   }
 
   skip() {
-    if (!this.current) return;
+    if (!this.current) return this.refuse(this.whyNoSubjects());
     if (!this.current.answered) this.outbox.post({ type: "skip", uses: [this.current.key] });
     this.moveOn();
   }
 
   back() {
-    if (!this.behind.length) return;
+    if (!this.behind.length) return this.refuse("there is no use to go back to.");
     if (this.current) this.ahead.push(this.current);
     this.current = this.behind.pop();
   }
 
   undo() {
     const last = this.undoStack.pop();
-    if (!last && this.data.blind) return;
+    if (!last && this.data.blind) return this.refuse("there is nothing to undo since you opened the blind sample.");
     this.outbox.post({ type: "undo", only: last?.token });
     if (!last) return;
     while (this.current !== last.use && this.behind.includes(last.use)) this.back();
@@ -153,17 +162,15 @@ class Queue extends Panel {
     );
     /** @type {Tool[]} */
     const more = [["M", this.showsMore ? "Less text" : "More text", () => this.toggleMore()]];
-    this.drawControls({
-      suggested: this.offered()?.name,
-      given: use?.answered ? use.label : null,
-      withDefinitions: true,
-      tools: [
-        ["←", "Back", () => this.back(), !this.behind.length],
-        ["→", "Skip", () => this.skip(), !use],
-        ["Z", "Undo", () => this.undo(), data.locked || (data.blind && !this.undoStack.length)],
-        ...(this.hasSurroundings() ? more : []),
-      ],
-    });
+    /** @type {Tool[]} */
+    const tools = [
+      ["←", "Back", () => this.back(), !this.behind.length],
+      ["→", "Skip", () => this.skip(), !use],
+      ["Z", "Undo", () => this.undo(), data.locked || (data.blind && !this.undoStack.length)],
+      ...(this.hasSurroundings() ? more : []),
+    ];
+    const given = use?.answered ? use.label : null;
+    this.controls.draw(tools, { suggested: this.offered()?.name, given, withDefinitions: true });
   }
 
   /** @param {QueueUse} use */
@@ -179,21 +186,19 @@ class Queue extends Panel {
   fitSentence() {
     const [shown] = findAll(this.stage, ".sentence");
     if (shown && shown.offsetHeight > this.stage.clientHeight) shown.classList.add("long");
-    this.revealTarget(this.stage);
+    revealTarget(this.stage);
   }
 
   /** The line under the sentence: the suggestion, and what is known of the use. @param {QueueUse} use */
   verdictOn(use) {
     const offered = !use.answered && this.offered();
-    /** @type {(text: string, name: string) => HTMLElement} */
-    const said = (text, name) => span("said", text, this.tag(name));
     const confirms = offered && offered.name === use.label;
-    const offer = offered && said(confirms ? "Confirm " : "Suggested ", offered.name);
+    const offer = offered && this.said(confirms ? "Confirm" : "Suggested", offered.name);
     return [
       offered && this.button("Enter", offer, () => this.answer(offered), { className: "suggested" }),
       !this.senses().length && span("hint", "There are no senses yet. Press N to name this one."),
-      use.label && !confirms && said(use.answered ? "You chose " : "Your bulk label ", use.label),
-      !use.answered && !use.label && use.standing && said(`${use.standing.whose} `, use.standing.name),
+      use.label && !confirms && this.said(use.answered ? "You chose" : "Your bulk label", use.label),
+      !use.answered && !use.label && use.standing && this.said(use.standing.whose, use.standing.name),
       !use.answered && use.reason && span("reason", use.reason),
       use.starred && span("star", "★ Starred"),
       use.comment && span("hint", `“${use.comment}”`),
