@@ -83,7 +83,9 @@ def panels_figure(
     for name, dash in (dashes or {}).items():
         line = {"color": GREY, "dash": dash}
         traces.append({"type": "scatter", "x": [None], "y": [None], "mode": "lines", "name": plain(name), "line": line})
-    return quick_figure(traces, height=height, showlegend=True, **LEGEND_BELOW, **layout)
+    # Room for the axis titles and the legend, or Plotly would make it and draw everything a second time.
+    layout |= LEGEND_BELOW | {"margin": LEGEND_BELOW["margin"] | {"b": 88}}
+    return quick_figure(traces, height=height, showlegend=True, **layout)
 
 
 LEGEND_BELOW: dict[str, Any] = {
