@@ -21,15 +21,20 @@ CACHED = [[name, "starter", "--word", "bank", "--model", SMALL_MODEL] for name i
 STARTING = """
 import sys
 from ctxviz.cli.main import build
-build()
-import ctxviz.ui.shell
+from ctxviz.models.locate import locate
+build(only_app=True)
+locate("bert-base-uncased")
+import ctxviz.ui.server, ctxviz.ui.shell
+print(sorted({"pandas", "pyarrow", "huggingface_hub.file_download"} & sys.modules.keys()))
+import ctxviz.ui.every_page
+ctxviz.ui.warm_up.at_start()
 print(sorted({"torch", "transformers", "sklearn", "scipy.linalg", "scipy.special", "pptx"} & sys.modules.keys()))
 """
 
 
-def test_the_app_starts_without_the_slow_libraries():
+def test_the_server_listens_without_pandas_and_pages_start_without_the_slow_libraries():
     done = subprocess.run([sys.executable, "-c", STARTING], capture_output=True, text=True)
-    assert done.stdout.strip() == "[]", done.stderr
+    assert done.stdout.split() == ["[]", "[]"], done.stderr
 
 
 @pytest.mark.parametrize("commands", [[["--help"]], CACHED])
