@@ -139,20 +139,17 @@ def test_a_partial_map_has_the_colours_of_the_whole_and_bears_choices_of_uses_to
     assert colours(view).items() <= colours(whole).items()
 
 
-def test_a_partial_map_faces_as_the_one_before_and_a_whole_one_as_its_table(choices):
-    def places(result):
-        traces = [trace for trace in result.figure.data if trace.meta == "uses"]
+def test_a_growing_map_is_never_mirrored(choices):
+    def places(view):
+        traces = [trace for trace in view.run(patience=0).figure.data if trace.meta == "uses"]
         return pd.concat([pd.DataFrame({"x": trace.x, "y": trace.y}, trace.ids) for trace in traces])
 
     PLANES.clear()
     for seed in range(4):
         view = MapView(**choices, seed=seed)
-        maps = [places(replace(view, first=size).run(patience=0)) for size in view.stages().sizes[:-1]]
-        assert len(maps) > 1
+        maps = [places(replace(view, first=size)) for size in [*view.stages().sizes[:-1], 0]]
         for before, after in pairwise(maps):
             assert (before.corrwith(after.loc[before.index]) > 0).all()
-        whole = view.run(patience=0)
-        assert (places(whole).corrwith(whole.table.set_index("id")[["x", "y"]]) > 0.999).all()
 
 
 def test_signs_undo_any_mirroring_of_the_plane():

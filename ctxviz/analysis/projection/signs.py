@@ -16,7 +16,7 @@ def steady_signs(
     """+1 or -1 for each axis of `points` (uses, 2), the plane of `vectors`. `stages` are nested, sorted sets of rows.
 
     A component's sign is arbitrary, so more uses may mirror a picture. Here each stage's PCA takes its signs from the
-    stage before, and the plane from the last stage. So it does not matter which stages were ever shown.
+    stage before, and the plane from the last stage. So a plane is the same whether or not the stages were ever shown.
     """
     signs, before = np.ones(2), None
     planes = [(rows, principal_components(normalised(vectors[rows], normalise))[1]) for rows in stages]

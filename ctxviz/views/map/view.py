@@ -164,11 +164,9 @@ class MapView(GrowingView):
         return rows
 
     def _earlier_stages(self) -> list[np.ndarray]:
-        """The rows that each smaller stage has among these uses. A whole map follows its table instead."""
-        if not self.first:
-            return []
+        """The rows that each smaller stage has among these uses."""
         stages = self.stages()
-        own = stages.rows(self.first)
+        own = stages.rows(self.first or len(stages.data))
         return [own.searchsorted(stages.rows(size)) for size in stages.sizes if size < min(len(own), MOST_USES)]
 
     def _described(self, projections: ProjectionSet, typed_vectors: Vectors | None) -> Result:
