@@ -13,13 +13,13 @@ import pytest
 
 from ctxviz.views.codec import from_json
 from ctxviz.views.data_view import DataView
-from ctxviz.views.senses.exchange import import_labels
 from ctxviz.views.talk import file as talk_file
 from ctxviz.workspace import datasets, talks
 from ctxviz.workspace.database_copies import snapshot_paths
 from ctxviz.workspace.labels import read_snapshot
 from ctxviz.workspace.labels.editor import LabelEditor
 from tests.workspace.disks import read_only
+from tests.workspace.label_files import import_labels
 
 STORED = Path(__file__).parent / "stored" / "0.1.0"
 

@@ -1,7 +1,6 @@
 """Exports a dataset's labels to tables, and imports them from a file or from another dataset."""
 
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 
 import pandas as pd
 
@@ -16,7 +15,7 @@ from ctxviz.views.senses.word_search import words_of_rows
 from ctxviz.views.sources import open_source, source_id
 from ctxviz.workspace.labels import read_snapshots, remembered_uses, snapshots_in_other_datasets
 from ctxviz.workspace.labels.importing import import_rows
-from ctxviz.workspace.labels.reader import LabelFile, read_label_file
+from ctxviz.workspace.labels.reader import LabelFile
 from ctxviz.workspace.labels.report import CellChange, ImportReport
 from ctxviz.workspace.labels.rows import LabelRow, Row, UseFinder, read_rows, read_sense_row
 from ctxviz.workspace.labels.snapshot import AnnotationSnapshot, Label, label_key
@@ -143,11 +142,6 @@ class LabelImport:
             previewed=previewed,
         )
         return report
-
-
-def import_labels(data_id: str, path: Path, *, annotator: str = "", language: str = "en") -> ImportReport:
-    """Import a file at once, leaving its conflicts as they are here."""
-    return LabelImport(data_id, read_label_file(path), annotator=annotator, language=language).apply()
 
 
 def _candidate_uses(source: Source, rows: list[Row], likely_words: Sequence[str], language: str) -> pd.DataFrame:

@@ -3,10 +3,11 @@
 import pandas as pd
 import pytest
 
-from ctxviz.views.senses.exchange import export_tables, import_labels
+from ctxviz.views.senses.exchange import export_tables
 from ctxviz.views.sources import import_source
 from ctxviz.workspace.labels import read_snapshot
 from ctxviz.workspace.labels.writers import WRITERS
+from tests.workspace.label_files import import_labels
 
 SLOPE, FIRM, RIDGE = "bank%1:17:01::", "bank%1:14:00::", "bank%1:17:00::"
 

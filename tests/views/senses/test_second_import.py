@@ -6,7 +6,7 @@ import pytest
 from ctxviz import CtxvizError
 from ctxviz.data.selection import Selection
 from ctxviz.views.senses.agreement import agreement_table
-from ctxviz.views.senses.exchange import LabelImport, bring_over, earlier_work, export_tables, import_labels
+from ctxviz.views.senses.exchange import LabelImport, bring_over, earlier_work, export_tables
 from ctxviz.views.senses.labelling import store_event
 from ctxviz.views.sources import import_source, open_source
 from ctxviz.workspace.labels import read_snapshot, read_snapshots
@@ -14,6 +14,7 @@ from ctxviz.workspace.labels.editor import LabelEditor, preview_accept
 from ctxviz.workspace.labels.inventory import Inventory
 from ctxviz.workspace.labels.reader import read_label_file
 from ctxviz.workspace.labels.writers import WRITERS
+from tests.workspace.label_files import import_labels
 
 both_versions = pytest.mark.parametrize("released", [False, True], ids=["current", "0.1.0"])
 

@@ -13,13 +13,14 @@ import pytest
 
 from ctxviz import CtxvizError
 from ctxviz.data.read import open_data
-from ctxviz.views.senses.exchange import export_tables, import_labels
+from ctxviz.views.senses.exchange import export_tables
 from ctxviz.views.senses.labelling import rows_of_sense
 from ctxviz.views.sources import open_source
 from ctxviz.workspace import datasets
 from ctxviz.workspace.labels import read_snapshot
 from ctxviz.workspace.labels.editor import LabelEditor
 from ctxviz.workspace.labels.writers import WRITERS
+from tests.workspace.label_files import import_labels
 
 SENTENCES = [f"The [[bank]] number {number}." for number in range(6)]
 SENSES = ["money", "river", "slope", "tier", "rely"]
