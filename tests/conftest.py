@@ -1,9 +1,15 @@
+import gc
 import io
+import os
 from types import SimpleNamespace
 
-import pandas as pd
 import pytest
 from hypothesis import settings
+
+# Before numpy and torch load: threads that spin while they wait would take the cores from the other test process.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+gc.set_threshold(50_000)  # with torch loaded, frequent collections are slow
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -49,6 +55,8 @@ def brief_training(monkeypatch):
 @pytest.fixture
 def cli(capsys):
     """Runs `ctxviz` in this process: `cli("curves", "starter")` gives `.code`, `.out`, `.err` and `.table()`."""
+    import pandas as pd
+
     from ctxviz.cli.main import main
 
     def run(*arguments):

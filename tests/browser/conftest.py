@@ -1,8 +1,13 @@
+import shutil
+
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
-from tests.browser.driver import PATIENCE_MS, Server, launch
+from tests.browser.driver import PATIENCE_MS, Server, launch, launch_options
 from tests.support import SMALL_MODEL, unavailable
+
+# A test's page is closed before optimised code or a small heap would pay.
+SHORT_LIVED = "--js-flags=--no-turbofan --no-maglev --single-threaded-gc --min-semi-space-size=64"
 
 
 @pytest.fixture(scope="session")
@@ -23,8 +28,21 @@ def server(session_home):
         yield running
 
 
+@pytest.fixture(scope="session")
+def script_caches(tmp_path_factory):
+    return tmp_path_factory.mktemp("script caches")
+
+
+def with_only_scripts(profile):
+    """Empties a browser's profile of all but its cached and compiled scripts, which take seconds to load anew."""
+    for part in profile.glob("Default/*"):
+        if part.name not in ("Cache", "Code Cache"):
+            shutil.rmtree(part) if part.is_dir() else part.unlink()
+    return profile
+
+
 @pytest.fixture
-def new_page(browser):
+def new_page(browser, script_caches):
     """Makes a page in a browser session of its own. Any request that leaves this machine fails the test."""
     contexts, outside = [], []
 
@@ -33,11 +51,13 @@ def new_page(browser):
             outside.append(request.url)
 
     def make(**options):
-        context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
+        profile = with_only_scripts(script_caches / str(len(contexts)))
+        options = {"viewport": {"width": 1280, "height": 720}, **launch_options(SHORT_LIVED), **options}
+        context = browser.browser_type.launch_persistent_context(profile, **options)
         context.set_default_timeout(PATIENCE_MS)
         context.on("request", note)
         contexts.append(context)
-        return context.new_page()
+        return context.pages[0]
 
     yield make
     for context in contexts:

@@ -76,7 +76,7 @@ def launch(playwright):
     return playwright.chromium.launch(**launch_options())
 
 
-def launch_options():
+def launch_options(*more_flags):
     """An installed Chromium if there is one, else the one from `playwright install`.
 
     The headless shell comes first, since the full browser takes over a second of the processor for each window.
@@ -84,7 +84,7 @@ def launch_options():
     names = (os.environ.get("CTXVIZ_BROWSER", HEADLESS_SHELL), "chromium", "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
     flags = ["--disable-quic", "--disable-gpu-compositing", "--enable-unsafe-swiftshader", UNHINTED_FONTS]
-    return {"executable_path": found, "args": flags}
+    return {"executable_path": found, "args": [*flags, *more_flags]}
 
 
 def part(within, name):

@@ -9,6 +9,8 @@ from playwright.sync_api import Error, sync_playwright
 
 from tests.browser.driver import HEADLESS_SHELL, launch
 
+FONTS = ("fonts-liberation", "fonts-dejavu-core", "fonts-noto-cjk")
+
 
 def works():
     with sync_playwright() as playwright:
@@ -26,7 +28,10 @@ def can_use_apt():
 def ways():
     if can_use_apt():
         for package in (HEADLESS_SHELL, "chromium"):
-            yield [["apt-get", "update", "-q"], ["apt-get", "install", "-qy", package, "fonts-noto-cjk"]]
+            yield [
+                ["apt-get", "update", "-q"],
+                ["apt-get", "install", "-qy", "--no-install-recommends", package, *FONTS],
+            ]
     yield [[sys.executable, "-m", "playwright", "install", "chromium"]]
 
 
