@@ -3,7 +3,7 @@
 All contenders take turns in each round, since timings drift. ctxviz reads every sentence in every round,
 into an empty cache; the others, which gain nothing from having more sentences, read a share of them. The
 precisions are then compared by what they find in the starter set. To imitate a CPU that has only AVX2, set
-ONEDNN_MAX_CPU_ISA=AVX2, MKL_ENABLE_INSTRUCTIONS=AVX2 and ATEN_CPU_CAPABILITY=avx2.
+the variables that docs/performance.md names.
 """
 
 import argparse
@@ -191,11 +191,12 @@ def main(sentences: int, rounds: int, *, peers: bool) -> None:
     for precision in precisions:
         seconds, limit = statistics.median(times[precision]), limits[precision]
         slowest, quickest = (sentences / extreme(times[precision]) for extreme in (max, min))
+        gains = np.divide(times["exact"], times[precision])  # round by round, so that drift cancels
         cells = (
             f"ctxviz `{precision}`",
             f"{sentences / seconds:.1f} ({slowest:.1f}–{quickest:.1f})",
             f"{totals[PLAIN] / seconds:.2f}x",
-            f"{statistics.median(times['exact']) / seconds:.2f}x",
+            f"{np.median(gains):.2f}x ({gains.min():.2f}–{gains.max():.2f})",
             f"{every / seconds / limit:.0%}",
             f"{done / seconds / limit:.0%}",
             agreement(found[precision], [plain.vectors[use] for use in uses]),
