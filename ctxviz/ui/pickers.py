@@ -99,7 +99,7 @@ def _data_picker(state: PageState[Any]) -> None:
 
 
 def _labels_picker(state: PageState[Any]) -> None:
-    """Shown once someone has labelled this dataset on the Senses page."""
+    """Shown once someone has labelled this dataset. Words that came without senses get the team's unasked."""
     offered = label_choices(state.view.data)
     state.keep_within("labels", offered)
     names = {whose: f"Labelled by {whose}" for whose in offered} | {TEAM: "The team's labels"}
@@ -108,7 +108,11 @@ def _labels_picker(state: PageState[Any]) -> None:
             binding = state.bind("labels", show=lambda whose: whose or TEAM)
             st.selectbox("Whose labels count", names, format_func=names.__getitem__, **binding)
     elif offered and state.view.page != "senses":
-        names = {"": "As they came with the data"} | names
+        view = state.view
+        has_own = not view.word or any(view.source.senses(word, view.language) for word in view.word)
+        if not has_own and not state.has_chosen("labels"):
+            state.assume(labels=TEAM)
+        names = {"": "As they came with the data" if has_own else "None"} | names
         st.selectbox("Senses", names, format_func=names.__getitem__, **state.bind("labels"))
 
 
