@@ -90,7 +90,7 @@ test("a refusal is shown for a while, however quickly the next keys follow", (co
   const second = label(outbox, "b");
   outbox.receive(answer({ [refused.token]: "Not saved. That use is gone." }));
   outbox.receive(answer({ [second.token]: "", [label(outbox, "c").token]: "" }));
-  assert.equal(outbox.status().text, "Not saved. That use is gone.");
+  assert.equal(outbox.status().text, "Saved. Earlier: Not saved. That use is gone.");
   context.mock.timers.tick(WARNING_MS);
   assert.equal(outbox.status().text, "Saved");
 });

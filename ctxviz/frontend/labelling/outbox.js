@@ -17,6 +17,7 @@ export class Outbox {
   /** A message that something was not done. For a while it outlasts later events, so that a quick typist sees it. */
   warning = "";
   warningTimer = 0;
+  hasPostedSinceWarning = false;
   hasSaved = false;
   hasUnsent = false;
   /** Sendings since the last receipt. */
@@ -68,7 +69,7 @@ export class Outbox {
     const posted = { uses: [], seen: revision, ...event, token, client };
     this.pending.push(posted);
     this.note = "";
-    this.hasUnsent = true;
+    this.hasUnsent = this.hasPostedSinceWarning = true;
     this.persist();
     if (!this.timer) this.send();
     return posted;
@@ -77,6 +78,7 @@ export class Outbox {
   /** @param {string} message */
   warn(message) {
     this.note = this.warning = message;
+    this.hasPostedSinceWarning = false;
     clearTimeout(this.warningTimer);
     this.warningTimer = setTimeout(() => {
       this.warning = "";
@@ -110,7 +112,10 @@ export class Outbox {
   status() {
     const count = this.pending.filter((event) => event.type !== "skip").length;
     const { trouble } = this.server.data;
-    if (this.warning) return { state: "warning", text: this.warning };
+    if (this.warning) {
+      const later = count ? "Saving… Earlier: " : "Saved. Earlier: ";
+      return { state: "warning", text: (this.hasPostedSinceWarning ? later : "") + this.warning };
+    }
     if (count && trouble) return { state: "late", text: `${count} not saved. ${trouble}` };
     if (count && this.attempts > 2) return { state: "late", text: `${count} not saved yet. Keep this tab open.` };
     if (count) return { state: "saving", text: "Saving…" };
