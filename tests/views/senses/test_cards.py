@@ -11,7 +11,9 @@ from ctxviz.data.wordnet import WordNet
 from ctxviz.views.map import MapView
 from ctxviz.views.neighbours import NeighboursView
 from ctxviz.views.senses.clusters import ClustersView, clusters_summary
+from ctxviz.views.senses.labelling import majority_name
 from ctxviz.views.senses.word_analysis import card_numbers
+from ctxviz.workspace.labels import read_snapshot
 from tests.support import BERT, SMALL_MODEL, shared
 
 BARK = {"word": ("bark",), "model": BERT}
@@ -81,3 +83,9 @@ def test_neighbours_in_the_sense_space_stand_beside_those_at_the_site():
 def test_a_model_without_a_sense_space_says_how_to_train_one(view):
     with pytest.raises(ctxviz.CtxvizError, match="ctxviz train senses"):
         view(word=("bank",), model=SMALL_MODEL, sense_space=True).run()
+
+
+def test_a_card_takes_the_name_that_over_half_of_its_uses_were_given(project):
+    snapshot = read_snapshot(project.data, "bank")
+    names = [majority_name(snapshot, "Ann", project.uses.iloc[rows]) for rows in ([0, 1, 8], [0, 1, 7, 8])]
+    assert names == ["=money", ""]
