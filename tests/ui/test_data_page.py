@@ -63,6 +63,8 @@ def test_a_changed_file_replaces_its_dataset_only_after_a_preview_and_that_can_b
     path.write_text("sentence\nA [[bank]] shut.\nA [[bank]] opened.\n")
     page = data_page("Path").text_input("Path-0").set_value(str(path)).run()
     assert "It loses 1 of its 3 labelled uses" in text_of(page) and open_source(data_id).size == 3
+    assert "adds a second dataset beside “uses.csv”" in text_of(page.checkbox[0].uncheck().run())
+    page.checkbox[0].check().run()
     next(button for button in page.button if button.label == "Replace").click().run()
     assert "Replaced “uses.csv”" in text_of(page) and open_source(data_id).size == 2
     assert "The earlier version is back" in text_of(page.button("undo-replace").click().run())
@@ -88,3 +90,15 @@ def test_getting_wordnet_keeps_ones_own_data_and_word_open(tmp_path):
     page = data_page("Path", data=own, word="bank").text_input("Path-0").set_value(str(folder)).run()
     shown = text_of(next(button for button in page.button if button.label == "Import").click().run())
     assert "now offered on the Senses page" in shown and "“bank” in Mine" in shown
+
+
+@pytest.mark.parametrize("senses, shown", [(("", ""), "team"), (("old", "older"), "")])
+def test_the_teams_labels_are_shown_unasked_only_for_a_word_that_came_without_senses(tmp_path, senses, shown):
+    path = tmp_path / "uses.csv"
+    path.write_text("sentence,sense\nA [[bank]] shut.,{}\nA [[bank]] opened.,{}\n".format(*senses))
+    data_id = import_source(str(path))
+    LabelEditor(data_id, "bank", "Ann").label(open_source(data_id).dataset.uses, name="money", mode="bulk")
+    page = data_page(data=data_id, word="bank")
+    box = next(box for box in page.selectbox if box.label == "Senses")
+    assert box.value == shown and ("labelled with 1 sense" in text_of(page)) == bool(shown)
+    assert "labelled with 1 sense" not in text_of(box.set_value("").run())
