@@ -24,7 +24,7 @@ def test_keys_label_uses_and_step_through_a_deck_that_follows_the_window(server,
         tab.goto(deck_of(tmp_path, "map", "neighbours"))
         tab.wait_for(".cv-current .legend", "finance")
         tab.press("PageDown")
-        tab.wait_for(".cv-current .cv-text", "at layer 6")
+        tab.wait_for(".cv-current button[aria-current=true]", "6")
         tab.press(" ")
         tab.wait_for(".cv-current h1", "Nearest neighbours")
         tab.resize(390, 844)

@@ -50,6 +50,7 @@ def test_views_show_themselves_and_a_map_steps_through_its_layers(run_cell, cli,
     before = plot.evaluate(POINTS)
     layers.get_by_role("button", name="2", exact=True).click()
     expect(plot).to_contain_text("Layer 2")
+    expect(frame.locator(".cv-text")).to_contain_text("at layer 2")
     assert plot.evaluate(POINTS) != before
 
     expect(page.locator(".cv-table")).to_contain_text("<b>$5</b> or $6 at the bank </script>")

@@ -97,7 +97,8 @@ def test_the_deck_flows_on_a_phone_and_is_a_slide_again_when_it_is_turned(new_pa
     page.goto(deck_of(tmp_path, "map", "curves", "neighbours"))
     slide = page.locator(".cv-current")
     slide.get_by_role("button", name="6").tap()
-    expect(slide.locator(".cv-text")).to_contain_text("at layer 6")
+    expect(slide.locator(".annotation-text", has_text="Layer 6")).to_be_visible()
+    expect(slide.locator(".cv-text")).to_have_text("Each point is a use, near those that the model reads alike.")
     for drawn in (".legend", ".legend", ".cv-by-row"):
         expect(slide.locator(drawn)).to_be_visible()
         assert not lasting_faults(page, ".cv-deck") + accessibility_faults(page)

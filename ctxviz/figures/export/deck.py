@@ -9,7 +9,7 @@ from typing import Any
 
 from ctxviz import frontend
 from ctxviz.figures.export.sheet import SheetOptions, page_numbers, plotly_script, sheet_html, sheet_styles
-from ctxviz.figures.export.slide import OF_EVERY_LAYER, Slide
+from ctxviz.figures.export.slide import Slide
 
 # The browser itself refuses any request, whatever a figure holds. WebGL points need `eval`.
 _POLICY = (
@@ -53,7 +53,7 @@ def slide_data(slide: Slide) -> dict[str, Any]:
     if picture.layer is not None:
         data["layers"] = picture.layers
         data["start"] = 0 if slide.layers == "all" else picture.layers.index(picture.layer)
-        if slide.text == OF_EVERY_LAYER:  # and not the speaker's own
+        if slide.text in (picture.summaries or {}).values():  # it is true of one layer only
             data["texts"] = picture.summaries
     text = json.dumps(picture.figure, separators=(",", ":"))
     if len(text) < _PACKED_FROM:

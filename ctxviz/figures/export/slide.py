@@ -13,9 +13,6 @@ Kind = Literal["title", "text", "view"]
 # Which of an animation's layers a clicker steps through: those after the one shown, all of them, or none.
 Layers = Literal["onward", "all", "still"]
 
-# The text of a slide whose sentence follows the layer, where nothing can move.
-OF_EVERY_LAYER = "Each point is a use, near those that the model reads alike."
-
 _BULLET = re.compile(r"[-*•] +")
 _TARGET = re.compile(r"\[\[(.+?)\]\]")
 _COLOUR = re.compile(r"(#[0-9a-fA-F]{3,8})?")

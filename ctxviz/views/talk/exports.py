@@ -13,7 +13,7 @@ from ctxviz.figures.export.formats import OF_ONE_SLIDE, drawn
 from ctxviz.figures.export.latex import latex
 from ctxviz.figures.export.print_frame import ON_BRACKETS, for_print
 from ctxviz.figures.export.sheet import SIZES, SheetOptions, Size
-from ctxviz.figures.export.slide import OF_EVERY_LAYER, Picture, Slide, placed_cells
+from ctxviz.figures.export.slide import Picture, Slide, placed_cells
 from ctxviz.figures.typeset import TypesetTable
 from ctxviz.runtime.spreadsheet import csv_bytes
 from ctxviz.views.base import Result
@@ -23,6 +23,7 @@ ENDINGS = (*TABLE_ENDINGS, *OF_ONE_SLIDE)
 _MOST_ROWS_DRAWN = 14
 _CROWDED_SLIDE = 1100  # characters in a table
 _PHONE_WIDTH = 350
+_OF_EVERY_LAYER = "Each point is a use, near those that the model reads alike."
 _SITES = re.compile(r" · site \d+:[^·]+(?= · seed)")
 
 
@@ -44,14 +45,11 @@ def slides_of(result: Result, size: Size = "slide") -> list[Slide]:
 
 
 def for_any_layer(result: Result) -> Result:
-    """A moving map names its own layer, so the words around it must not. What is true of one layer becomes a note.
-
-    A deck puts each layer's own sentence in place of the general one.
-    """
+    """A moving map names its own layer, so the words around it must not. What is true of one layer becomes a note."""
     if result.figure is None or not result.figure.frames:
         return result
     notes = (result.summary, *result.notes)
-    return replace(result, summary=OF_EVERY_LAYER, notes=notes, caption=_SITES.sub("", result.caption))
+    return replace(result, summary=_OF_EVERY_LAYER, notes=notes, caption=_SITES.sub("", result.caption))
 
 
 def _table(table: TypesetTable, size: Size) -> TypesetTable:
@@ -82,6 +80,9 @@ def export(result: Result, ending: str, look: SheetOptions) -> bytes:
         return _as_text(result, ending, look).encode("utf-8", "replace")
     if ending in (".gif", ".html"):
         result = for_any_layer(result)
+    if ending == ".html" and result.figure is not None and result.figure.frames:  # whose sentence follows the layer
+        meta = result.figure.layout.meta
+        result = replace(result, summary=meta["summaries"].get(meta["frame"], result.summary))
     return drawn(slides_of(result, look.size), ending, result.title, look)
 
 
