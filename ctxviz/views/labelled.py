@@ -64,3 +64,24 @@ def with_labels(dataset: Dataset, data_id: str, whose: str) -> Dataset:
         first, second = pairs["id1"].map(senses), pairs["id2"].map(senses)
         pairs = pairs.assign(same=(first == second).astype("boolean").mask(first.isna() | second.isna()))
     return replace(dataset, uses=uses, pairs=pairs).take((given != NOT_THIS_WORD).to_numpy())
+
+
+def from_cluster_notes(dataset: Dataset, data_id: str, whose: str) -> list[str]:
+    """A warning for scores on these labels, if nobody chose some of them one by one."""
+    snapshots = read_snapshots(data_id)
+    whose = _checked_whose(snapshots, whose)
+    accepted = {
+        (word, use)
+        for word, snapshot in snapshots.items()
+        for use, opinions in snapshot.opinions.items()
+        if (given := [label for label in opinions.values() if whose in (TEAM, label.annotator)])
+        and all(label.from_cluster for label in given)
+        and not (whose == TEAM and use in snapshot.finals)
+    }
+    labelled = dataset.uses.dropna(subset="sense")
+    if not (count := sum(use in accepted for use in zip(labelled["word"], labelled["use_key"], strict=True))):
+        return []
+    return [
+        f"{count:,} of the {len(labelled):,} labels came from accepting a model's clusters, "
+        "so they flatter how well it tells the senses apart."
+    ]

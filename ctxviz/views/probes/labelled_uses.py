@@ -66,6 +66,8 @@ def labelled_uses(view: ProbeOptions, column: str) -> LabelledUses:
         return data.take(known.to_numpy())
 
     train = with_label(train)
+    if column == "sense" and test is None:
+        notes += training_view(view).label_notes(train)
     if test is None:
         check_foldable(train.uses["sentence"].nunique())
         return LabelledUses(train, None, notes)

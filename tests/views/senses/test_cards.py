@@ -8,12 +8,14 @@ import ctxviz
 from ctxviz.analysis.senses.space_files import space_of
 from ctxviz.analysis.senses.tree import ClusterTree
 from ctxviz.data.wordnet import WordNet
+from ctxviz.views.curves.view import CurvesView
 from ctxviz.views.map import MapView
 from ctxviz.views.neighbours import NeighboursView
 from ctxviz.views.senses.clusters import ClustersView, clusters_summary
 from ctxviz.views.senses.labelling import majority_name
 from ctxviz.views.senses.word_analysis import card_numbers
 from ctxviz.workspace.labels import read_snapshot
+from ctxviz.workspace.labels.editor import LabelEditor
 from tests.support import BERT, SMALL_MODEL, shared
 
 BARK = {"word": ("bark",), "model": BERT}
@@ -89,3 +91,13 @@ def test_a_card_takes_the_name_that_over_half_of_its_uses_were_given(project):
     snapshot = read_snapshot(project.data, "bank")
     names = [majority_name(snapshot, "Ann", project.uses.iloc[rows]) for rows in ([0, 1, 8], [0, 1, 7, 8])]
     assert names == ["=money", ""]
+
+
+def test_scores_on_labels_from_accepted_clusters_say_that_they_flatter(project):
+    def warnings(whose):
+        view = CurvesView(data=project.data, word=("bank",), model=SMALL_MODEL, labels=whose)
+        return [note.split(" labels")[0] for note in view.run().notes if "flatter" in note]
+
+    assert not warnings("team")
+    LabelEditor(project.data, "bank", "Cy").accept_cluster(project.uses.iloc[[0, 8]], name="=money")
+    assert [warnings(whose) for whose in ("team", "Cy", "Ann", "")] == [["1 of the 6"], ["2 of the 2"], [], []]
