@@ -1,7 +1,6 @@
 """Importing large libraries more quickly."""
 
 import gc
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,14 +15,3 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-@contextmanager
-def other_threads_first() -> Iterator[None]:
-    """A thread that sends a file needs the interpreter hundreds of times, and would wait 5 ms for each."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(usual / 20)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual)

@@ -99,7 +99,7 @@ def _data_picker(state: PageState[Any]) -> None:
 
 
 def _labels_picker(state: PageState[Any]) -> None:
-    """Shown once someone has labelled this dataset. Words that came without senses get the team's unasked."""
+    """Shown once someone has labelled this dataset on the Senses page."""
     offered = label_choices(state.view.data)
     state.keep_within("labels", offered)
     names = {whose: f"Labelled by {whose}" for whose in offered} | {TEAM: "The team's labels"}
@@ -108,12 +108,19 @@ def _labels_picker(state: PageState[Any]) -> None:
             binding = state.bind("labels", show=lambda whose: whose or TEAM)
             st.selectbox("Whose labels count", names, format_func=names.__getitem__, **binding)
     elif offered and state.view.page != "senses":
-        view = state.view
-        has_own = not view.word or any(view.source.senses(word, view.language) for word in view.word)
-        if not has_own and not state.has_chosen("labels"):
-            state.assume(labels=TEAM)
-        names = {"": "As they came with the data" if has_own else "None"} | names
+        if not state.has_chosen("labels"):
+            _settle_labels(state)
+        names = {"": "As they came with the data"} | names
         st.selectbox("Senses", names, format_func=names.__getitem__, **state.bind("labels"))
+
+
+def _settle_labels(state: PageState[Any]) -> None:
+    """Words that came without senses get the team's, unless a link says otherwise by naming no labels."""
+    view = state.view
+    if state.is_from_link:
+        state.set(labels="")
+    elif view.word and not any(view.source.senses(word, view.language) for word in view.word):
+        state.assume(labels=TEAM)
 
 
 def _model_picker(state: PageState[Any]) -> None:

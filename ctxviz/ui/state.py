@@ -73,6 +73,10 @@ class PageState(Generic[V]):
                 self._chosen(name).pop(name, None)
         st.session_state["just_chose"] = True
 
+    @property
+    def is_from_link(self) -> bool:
+        return bool(self._linked)
+
     def has_chosen(self, name: str) -> bool:
         return name in self._chosen(name)
 

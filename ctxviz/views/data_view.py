@@ -13,7 +13,7 @@ from ctxviz.figures.theme import Style, category_styles
 from ctxviz.models.info import ModelInfo, describe
 from ctxviz.models.sites import DEFAULT_MODEL, Site
 from ctxviz.views.base import PortableView, View, option
-from ctxviz.views.labelled import from_cluster_notes, label_order, with_labels
+from ctxviz.views.labelled import accepted_cluster_notes, label_order, with_labels
 from ctxviz.views.sources import Source, open_source, source_id
 from ctxviz.views.typed import is_marked
 
@@ -128,7 +128,7 @@ class DataView(ModelView):
 
     def label_notes(self, data: Dataset) -> list[str]:
         """For a view that scores a model by these uses' senses."""
-        return from_cluster_notes(data, source_id(self.data, self.language), self.labels) if self.labels else []
+        return accepted_cluster_notes(data, source_id(self.data, self.language), self.labels) if self.labels else []
 
     def caption(self, data: Dataset, *sites: Site) -> str:
         where = [f"site {', '.join(map(str, sites))}"] if sites else []

@@ -66,7 +66,7 @@ def with_labels(dataset: Dataset, data_id: str, whose: str) -> Dataset:
     return replace(dataset, uses=uses, pairs=pairs).take((given != NOT_THIS_WORD).to_numpy())
 
 
-def from_cluster_notes(dataset: Dataset, data_id: str, whose: str) -> list[str]:
+def accepted_cluster_notes(dataset: Dataset, data_id: str, whose: str) -> list[str]:
     """A warning for scores on these labels, if nobody chose some of them one by one."""
     snapshots = read_snapshots(data_id)
     whose = _checked_whose(snapshots, whose)

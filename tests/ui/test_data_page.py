@@ -63,7 +63,7 @@ def test_a_changed_file_replaces_its_dataset_only_after_a_preview_and_that_can_b
     path.write_text("sentence\nA [[bank]] shut.\nA [[bank]] opened.\n")
     page = data_page("Path").text_input("Path-0").set_value(str(path)).run()
     assert "It loses 1 of its 3 labelled uses" in text_of(page) and open_source(data_id).size == 3
-    assert "adds a second dataset beside “uses.csv”" in text_of(page.checkbox[0].uncheck().run())
+    assert "differs from “uses.csv”, Import adds it as a second dataset" in text_of(page.checkbox[0].uncheck().run())
     page.checkbox[0].check().run()
     next(button for button in page.button if button.label == "Replace").click().run()
     assert "Replaced “uses.csv”" in text_of(page) and open_source(data_id).size == 2
@@ -98,7 +98,10 @@ def test_the_teams_labels_are_shown_unasked_only_for_a_word_that_came_without_se
     path.write_text("sentence,sense\nA [[bank]] shut.,{}\nA [[bank]] opened.,{}\n".format(*senses))
     data_id = import_source(str(path))
     LabelEditor(data_id, "bank", "Ann").label(open_source(data_id).dataset.uses, name="money", mode="bulk")
-    page = data_page(data=data_id, word="bank")
+    page = data_page()
+    next(box for box in page.selectbox if box.label == "Data").set_value(data_id).run()
     box = next(box for box in page.selectbox if box.label == "Senses")
     assert box.value == shown and ("labelled with 1 sense" in text_of(page)) == bool(shown)
     assert "labelled with 1 sense" not in text_of(box.set_value("").run())
+    linked = data_page(data=data_id, word="bank")
+    assert "labelled with 1 sense" not in text_of(linked) + text_of(linked.run())

@@ -39,8 +39,8 @@ def offer_saving(
     label = f"Replace “{stored.name}”" if stored and stored != namesake else "Replace the dataset of this name"
     key = f"replace-{id(pending)}-{stored and stored.id}"
     if not (stored and row.checkbox(text.label(f"{label}, keeping its labels"), bool(revised), key=key)):
-        if stored and content_hash(source()) != stored.content:
-            text.notes([f"Import adds a second dataset beside “{stored.name}”. Its labels stay with the first."])
+        if stored:
+            text.notes([f"If this differs from “{stored.name}”, Import adds it as a second dataset, with no labels."])
         return _save(pending, source(), name, language, None) if row.button("Import", type="primary") else None
     if changes := replacement_changes(stored, source(), language):
         show_changes(stored, changes)

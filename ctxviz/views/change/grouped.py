@@ -85,6 +85,11 @@ def are_periods(grouping: Grouping) -> bool:
     return grouping.is_time or grouping.column.lower() in _PERIODS
 
 
+def halves_in_words(grouping: Grouping) -> str:
+    """The two halves of groups that have an order."""
+    return "the earlier and the later" if are_periods(grouping) else "the lower and the upper"
+
+
 def sources_of(view: ChangeOptions) -> tuple[Source, ...]:
     return tuple(replace(view, data=ref).source for ref in (view.data, view.against) if ref)
 

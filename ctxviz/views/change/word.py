@@ -19,7 +19,7 @@ from ctxviz.figures.theme import GREY, Style
 from ctxviz.figures.typeset import Cell, TypesetTable
 from ctxviz.runtime.wording import counted, percent
 from ctxviz.views.base import Result
-from ctxviz.views.change.grouped import are_periods
+from ctxviz.views.change.grouped import are_periods, halves_in_words
 from ctxviz.views.change.options import ChangeOptions
 from ctxviz.views.change.ranking import FEW_USES
 from ctxviz.views.change.senses import word_senses
@@ -206,8 +206,7 @@ class WordChange:
         sizes = pd.Series(self.uses.groups).value_counts()
         # Groups with an order are tested as two halves, in which a rise and a fall cancel out.
         halves = self.uses.grouping.ordered and len(sizes) > 2
-        ends = "the earlier and the later" if are_periods(self.uses.grouping) else "the lower and the upper"
-        between = f"{ends} half of the uses" if halves else "the groups"
+        between = f"{halves_in_words(self.uses.grouping)} half of the uses" if halves else "the groups"
         few = f", but with only {sizes.sum()} uses even a large difference may not show" * bool(sizes.sum() < FEW_USES)
         return f"No sense’s share differs between {between} by more than chance would give{few}."
 

@@ -8,7 +8,7 @@ from ctxviz.analysis.change import ranking, score, shares
 from ctxviz.analysis.change.examples import SURE
 from ctxviz.analysis.senses.space_files import find_space
 from ctxviz.views.base import Result
-from ctxviz.views.change.grouped import GroupedUses, are_periods, sources_of
+from ctxviz.views.change.grouped import GroupedUses, halves_in_words, sources_of
 from ctxviz.views.change.options import ChangeOptions
 from ctxviz.views.change.ranking import Ranking
 from ctxviz.views.change.senses import word_senses
@@ -92,8 +92,7 @@ def _word(view: ChangeOptions) -> Methods:
         sites, origin = [*sites, *clustered], f"Senses were clusters, found over all groups together. {how}"
     analysis, intervals = [origin, "Uses without a sense, or to which an annotator gave another, were left out."], ""
     if view.show == "shares":
-        ends = "the earlier and the later" if are_periods(uses.grouping) else "the lower and the upper"
-        halves = f", between {ends} groups," * uses.grouping.ordered
+        halves = f", between {halves_in_words(uses.grouping)} groups," * uses.grouping.ordered
         analysis.append(
             f"Each sense with {shares.MIN_SENSE} uses or more was tested for a difference of its share{halves} by its "
             f"chi-square against the largest of any sense in {shares.SHUFFLES} permutations of whole {_units(uses)} "

@@ -66,7 +66,7 @@ def labelled_uses(view: ProbeOptions, column: str) -> LabelledUses:
         return data.take(known.to_numpy())
 
     train = with_label(train)
-    if column == "sense" and test is None:
+    if column == "sense":
         notes += training_view(view).label_notes(train)
     if test is None:
         check_foldable(train.uses["sentence"].nunique())

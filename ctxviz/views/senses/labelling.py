@@ -69,16 +69,12 @@ def describe_merge(snapshot: AnnotationSnapshot, name: str, into: str) -> str:
 
 def majority_name(snapshot: AnnotationSnapshot, annotator: str, uses: pd.DataFrame) -> str:
     """The name that most of a cluster has already: the annotator's, else the team's, else the data's. Or ""."""
-    own = snapshot.by(annotator)
-    over_half = len(uses) // 2 + 1  # is enough for a sense of the inventory, since a new name would split it
-    for names, least in (
-        (Counter(own[key].name for key in uses["use_key"] if key in own), over_half),
-        (Counter(snapshot.team[key] for key in uses["use_key"] if key in snapshot.team), over_half),
-        (
-            Counter(name for name in uses.get("sense", pd.Series()).dropna() if not name.isdigit()),
-            _MAJORITY * len(uses),
-        ),
-    ):
+    labels = snapshot.by(annotator)
+    own = Counter(labels[key].name for key in uses["use_key"] if key in labels)
+    team = Counter(snapshot.team[key] for key in uses["use_key"] if key in snapshot.team)
+    imported = Counter(name for name in uses.get("sense", pd.Series()).dropna() if not name.isdigit())
+    over_half = len(uses) // 2 + 1  # enough for a sense that people have named, which a new name would split
+    for names, least in ((own, over_half), (team, over_half), (imported, _MAJORITY * len(uses))):
         for name, count in names.most_common(1):
             if count >= least:
                 return name

@@ -78,12 +78,19 @@ def export(result: Result, ending: str, look: SheetOptions) -> bytes:
         return result.table.to_json(orient="records", lines=ending == ".jsonl", force_ascii=False).encode()
     if ending in (".tex", ".md"):
         return _as_text(result, ending, look).encode("utf-8", "replace")
-    if ending in (".gif", ".html"):
+    if ending == ".gif":
         result = for_any_layer(result)
-    if ending == ".html" and result.figure is not None and result.figure.frames:  # whose sentence follows the layer
-        meta = result.figure.layout.meta
-        result = replace(result, summary=meta["summaries"].get(meta["frame"], result.summary))
+    elif ending == ".html":
+        result = replace(for_any_layer(result), summary=_summary_of_shown_layer(result))
     return drawn(slides_of(result, look.size), ending, result.title, look)
+
+
+def _summary_of_shown_layer(result: Result) -> str:
+    """A deck replaces this sentence as a map steps through its layers."""
+    if result.figure is None or not result.figure.frames:
+        return result.summary
+    meta = result.figure.layout.meta
+    return meta["summaries"].get(meta["frame"], _OF_EVERY_LAYER)
 
 
 def _as_text(result: Result, ending: str, look: SheetOptions) -> str:

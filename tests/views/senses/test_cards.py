@@ -11,6 +11,8 @@ from ctxviz.data.wordnet import WordNet
 from ctxviz.views.curves.view import CurvesView
 from ctxviz.views.map import MapView
 from ctxviz.views.neighbours import NeighboursView
+from ctxviz.views.probes.labelled_uses import labelled_uses
+from ctxviz.views.probes.options import ProbeOptions
 from ctxviz.views.senses.clusters import ClustersView, clusters_summary
 from ctxviz.views.senses.labelling import majority_name
 from ctxviz.views.senses.word_analysis import card_numbers
@@ -101,3 +103,5 @@ def test_scores_on_labels_from_accepted_clusters_say_that_they_flatter(project):
     assert not warnings("team")
     LabelEditor(project.data, "bank", "Cy").accept_cluster(project.uses.iloc[[0, 8]], name="=money")
     assert [warnings(whose) for whose in ("team", "Cy", "Ann", "")] == [["1 of the 6"], ["2 of the 2"], [], []]
+    probe = ProbeOptions(data=project.data, word=("bank",), model=SMALL_MODEL, labels="team")
+    assert any(note.startswith("1 of the 6 labels came") for note in labelled_uses(probe, "sense").notes)
