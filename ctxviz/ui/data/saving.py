@@ -40,7 +40,8 @@ def offer_saving(
     key = f"replace-{id(pending)}-{stored and stored.id}"
     if not (stored and row.checkbox(text.label(f"{label}, keeping its labels"), bool(revised), key=key)):
         if stored:
-            text.notes([f"If this differs from “{stored.name}”, Import adds it as a second dataset, with no labels."])
+            second = "Import adds it as a second dataset, without the labels given on Senses"
+            text.notes([f"If this differs from “{stored.name}”, {second}."])
         return _save(pending, source(), name, language, None) if row.button("Import", type="primary") else None
     if changes := replacement_changes(stored, source(), language):
         show_changes(stored, changes)

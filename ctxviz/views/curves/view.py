@@ -77,7 +77,7 @@ class CurvesView(CurvesOptions):
             if offered and name not in offered:
                 raise CtxvizError(f"There is no sub-layer {name!r}. {suggest(name, dict.fromkeys(offered))}")
         result, data = _SECTIONS[self.show](self), self.uses()
-        notes = [*result.notes, *(() if self.show in _BENEATH_THE_OVERVIEW else self.label_notes(data))]
+        notes = [*(() if self.show in _BENEATH_THE_OVERVIEW else self.label_notes(data)), *result.notes]
         # Neither the caption nor the notes may name a choice that the section ignores.
         used = replace(self, normalise="none") if self.show in _ON_RAW_VECTORS else self
         used = replace(used, also_model=()) if self.show == "patching" else used
